@@ -1,0 +1,1 @@
+"""Config-driven parameter sweeps for tabular reinforcement learning."""

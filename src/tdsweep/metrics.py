@@ -1,0 +1,34 @@
+"""The numbers that score a run, and the curves that follow it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    higher_is_better: bool
+    curve: str | None = None  # the curve that shows the same quantity over time
+
+
+METRICS = {
+    "mean_return": Metric("Mean return per episode", True, "returns"),
+    "final_return": Metric("Return in the last tenth of training", True, "returns"),
+    "final_std": Metric("Spread of returns in the last tenth", False),
+    "truncated": Metric("Share of episodes cut off", False),
+    "greedy_return": Metric("Return of the greedy policy", True),
+    "greedy_truncated": Metric("Share of greedy games cut off", False),
+    "reached_optimal": Metric("Share of runs that score the optimum", True),
+    "episodes_to_optimal": Metric("Episodes until the optimum", False),
+    "start_value": Metric("Estimated value of the start", True, "start_values"),
+    "start_action_share": Metric("Share of episodes opening with the action", False, "start_actions"),
+    "rms_error": Metric("RMS error of the values", False, "rms_errors"),
+}
+
+CURVES = {
+    "returns": "Return per episode",
+    "lengths": "Steps per episode",
+    "episodes_done": "Episodes completed",
+    "start_values": "Estimated value of the start",
+    "start_actions": "Share of episodes opening with the action",
+    "rms_errors": "RMS error of the values",
+}
