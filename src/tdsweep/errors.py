@@ -1,7 +1,9 @@
 """The one error that users see without a traceback."""
 
 import difflib
+import importlib
 from collections.abc import Iterable
+from typing import Any
 
 
 class UserError(Exception):
@@ -14,3 +16,26 @@ def suggest(word: str, options: Iterable[str]) -> str:
     if close := difflib.get_close_matches(word, options, n=1):
         return f"Did you mean {close[0]}?"
     return f"Choose from {', '.join(options)}."
+
+
+def need(module: str, extra: str, purpose: str) -> Any:
+    """Import a module that comes with an extra."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise UserError(
+            f"{purpose} needs the {extra} extra. Install it with: {install_command(extra)}"
+        ) from None
+
+
+def install_command(extra: str) -> str:
+    """Install from where tdsweep itself came, since it is not on PyPI."""
+    import json
+    from importlib.metadata import distribution
+
+    origin = json.loads(distribution("tdsweep").read_text("direct_url.json") or "{}")
+    if "url" not in origin:
+        return f'pip install ".[{extra}]" (in a clone of tdsweep)'
+    url = ("git+" if "vcs_info" in origin else "") + origin["url"]
+    editable = "-e " if origin.get("dir_info", {}).get("editable") else ""
+    return f'pip install {editable}"tdsweep[{extra}] @ {url}"'

@@ -14,13 +14,16 @@ METRICS = {
     "mean_return": Metric("Mean return per episode", True, "returns"),
     "final_return": Metric("Return in the last tenth of training", True, "returns"),
     "final_std": Metric("Spread of returns in the last tenth", False),
+    "mean_length": Metric("Mean steps per episode", False, "lengths"),
     "truncated": Metric("Share of episodes cut off", False),
     "greedy_return": Metric("Return of the greedy policy", True),
     "greedy_truncated": Metric("Share of greedy games cut off", False),
     "reached_optimal": Metric("Share of runs that score the optimum", True),
     "episodes_to_optimal": Metric("Episodes until the optimum", False),
     "start_value": Metric("Estimated value of the start", True, "start_values"),
-    "start_action_share": Metric("Share of episodes opening with the action", False, "start_actions"),
+    "start_action_share": Metric(
+        "Share of episodes opening with the action", False, "start_actions"
+    ),
     "rms_error": Metric("RMS error of the values", False, "rms_errors"),
 }
 

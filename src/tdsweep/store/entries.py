@@ -49,6 +49,10 @@ class Entry:
     def identity(self) -> str:
         return self.path.name.rpartition("_")[2]
 
+    @property
+    def label(self) -> str:
+        return self.path.name.rpartition("_")[0]
+
     def config(self) -> dict[str, Any]:
         try:
             config = yaml.load((self.path / CONFIG).read_bytes(), yaml.CSafeLoader)
@@ -70,12 +74,6 @@ class Entry:
                 return {name: saved[name] for name in saved if names is None or name in names}
         except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile) as error:
             raise Damaged(f"{self.path / RESULT} cannot be read") from error
-
-    def is_finished(self) -> bool:
-        try:
-            return bool(self.config() and self.arrays())
-        except Damaged:
-            return False
 
 
 def list_entries(parent: Path) -> list[Entry]:

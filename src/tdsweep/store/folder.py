@@ -58,6 +58,9 @@ class Folder:
     def entries(self, section: str = SETTINGS) -> list[Entry]:
         return list_entries(self.path / section)
 
+    def files(self) -> dict[str, bytes]:
+        return {f"files/{file.name}": file.read_bytes() for file in self.path.glob("files/[!.]*")}
+
     def keep_file(self, name: str, content: bytes) -> None:
         """Copy in a user's rule or MDP, under the name by which configs know it."""
         (self.path / name).parent.mkdir(exist_ok=True)

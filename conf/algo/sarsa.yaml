@@ -1,0 +1,3 @@
+# SARSA: learns from the action that it takes next
+name: sarsa
+rule: sarsa

@@ -1,0 +1,3 @@
+# This machine's cores
+name: local
+address: null

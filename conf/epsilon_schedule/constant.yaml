@@ -1,0 +1,2 @@
+# Stays at its starting value
+name: constant

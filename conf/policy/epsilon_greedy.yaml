@@ -1,0 +1,2 @@
+# The best action or, with chance ε, any
+name: epsilon_greedy

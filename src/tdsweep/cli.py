@@ -1,0 +1,128 @@
+"""The command line. Imports wait until they are needed, so that help and refusals come at once."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tdsweep.errors import UserError, suggest
+
+if TYPE_CHECKING:
+    from tdsweep.analysis.sweep import Sweep
+
+_USAGE = {
+    "report": "DIR [DIR ...] [metric=NAME] [out=DIR] [formats=png,pdf] [KEY=VALUE ...]",
+    "reproduce": "DIR [out=NEW] [n_jobs=N]",
+    "replay": "SETTING_DIR [run=N] [out=FILE.gif]",
+}
+_OPTIONS = {"reproduce": ("out", "n_jobs"), "replay": ("run", "out")}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except BrokenPipeError:  # a pager or `head` has seen enough
+        os._exit(1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(
+            f"Error: {place}{error.strerror or error}. Free some space, or choose another out=."
+        )
+    except KeyboardInterrupt:
+        sys.stdout.flush()
+        os._exit(130)  # without waiting for a thread that is compiling
+    sys.exit(status)
+
+
+def run(*overrides: str) -> "Sweep":
+    """Run a sweep, as `tdsweep OVERRIDES` does, and return it. Bad input raises `UserError`."""
+    from tdsweep.config.planning import make_plan, read_request
+    from tdsweep.config.words import read_command
+
+    request = read_request(read_command(overrides))
+    plan = make_plan(request)
+
+    from tdsweep.study.sweeping import run_plan
+
+    return run_plan(request, plan)  # type: ignore[return-value]
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name = arguments[0] if arguments else ""
+    if name == "list":
+        _list()
+    elif name in _USAGE:
+        return _on_saved(name, arguments[1:])
+    elif not _show(arguments):
+        run(*arguments)
+    return 0
+
+
+def _show(arguments: list[str]) -> bool:
+    """Let Hydra answer --help, --cfg and the like. False if none was asked for."""
+    from tdsweep.config.words import read_command
+
+    completing = {"-sc", "--shell-completion"} & set(arguments)
+    if not completing and not (command := read_command(arguments)).showing:
+        return False
+    from tdsweep.config import planning, stock
+
+    if completing or not command.words:
+        stock.hydra_main(arguments)
+    else:
+        stock.show(planning.read_request(command))
+    return True
+
+
+def _list() -> None:
+    from tdsweep.config import places
+
+    conf = places.folders("conf")
+    sections = {
+        **{group: [folder / group for folder in conf] for group in ("algo", "env")},
+        "experiment": places.folders("experiments"),
+    }
+    for key, folders in sections.items():
+        for name, file in places.options(folders).items():
+            print(f"{f'{key}={name}':30} {places.summary(file)}".rstrip())
+        print()
+
+
+def _on_saved(name: str, arguments: list[str]) -> int:
+    """The commands that start from saved folders, whose names may well hold an = sign."""
+    from pathlib import Path
+
+    from tdsweep.config.words import read_command
+
+    def is_path(argument: str) -> bool:
+        key, equals, _ = argument.partition("=")
+        return not equals or "/" in key or "\\" in key or Path(argument).is_dir()
+
+    usage = f"tdsweep {name} {_USAGE[name]}"
+    if {"-h", "--help"} & set(arguments):
+        print(f"Usage: {usage}")
+        return 0
+    paths = [argument for argument in arguments if is_path(argument)]
+    words = read_command(argument for argument in arguments if not is_path(argument)).words
+    keys = {key: word.text for key, word in words.items()}
+    if not paths or (name != "report" and len(paths) > 1):
+        raise UserError(f"{name} needs {'a' if name == 'report' else 'one'} folder: {usage}")
+    for key in keys.keys() - _OPTIONS.get(name, keys):
+        raise UserError(
+            f"{key}={keys[key]}: {name} has no such key. {suggest(key, _OPTIONS[name])}"
+        )
+    if name == "report":
+        from tdsweep.study.reporting import report
+
+        report(paths, keys)
+    elif name == "replay":
+        from tdsweep.study.replaying import replay
+
+        replay(paths[0], **keys)
+    else:
+        from tdsweep.study.reproducing import reproduce
+
+        return 0 if reproduce(paths[0], **keys) else 1
+    return 0

@@ -1,0 +1,188 @@
+"""Compose with Hydra once for each combination of groups, and patch in the other values cheaply."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import hydra
+import yaml
+from hydra.core.config_search_path import ConfigSearchPath, SearchPathQuery
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.plugins import Plugins
+from hydra.errors import HydraException
+from hydra.plugins.search_path_plugin import SearchPathPlugin
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from tdsweep.config import places
+from tdsweep.errors import UserError
+from tdsweep.keys import GROUPS
+from tdsweep.sweep.schema import Config
+
+CONF = places.SHIPPED / "conf"
+ALL_GROUPS = (*GROUPS, "record", "backend")
+DELETE = object()
+# Hydra 1.3 asks which version's defaults to use; later versions have dropped the question.
+VERSION_BASE: dict[str, Any] = (
+    {"version_base": "1.3"} if hydra.__version__.startswith("1.3") else {}
+)
+
+
+class UserConf(SearchPathPlugin):
+    """Puts the user's ./conf before ours, and leaves other Hydra programs alone."""
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        if any(place.path == str(CONF) for place in search_path.get_path()):
+            for folder in places.folders("conf")[:-1]:
+                search_path.prepend("user", f"file://{folder}", SearchPathQuery("main"))
+
+
+def register() -> None:
+    ConfigStore.instance().store("schema", Config)
+    Plugins.instance().register(UserConf)
+
+
+@contextmanager
+def plain_errors(doing: str) -> Iterator[None]:
+    """Turn the complaints of YAML, OmegaConf and Hydra into one line."""
+    try:
+        yield
+    except yaml.MarkedYAMLError as error:
+        mark: Any = error.problem_mark
+        begun = error.context_mark and error.context_mark.line != mark.line
+        context = f", {error.context} from line {error.context_mark.line + 1}" if begun else ""  # type: ignore[union-attr]
+        raise UserError(
+            f"{mark.name}, line {mark.line + 1}: {error.problem}{context}."
+            " Check the YAML's quotes, brackets and indentation (spaces, not tabs)."
+        ) from None
+    except (UnicodeDecodeError, yaml.YAMLError):
+        raise UserError(f"{doing}: a YAML file is not UTF-8 text. Save it as UTF-8.") from None
+    except (HydraException, OmegaConfBaseException, OSError, ValueError) as error:
+        cause = error.__cause__ or error
+        key = getattr(cause, "full_key", None)
+        reason = str(cause).strip().splitlines()[0]
+        raise UserError(f"{doing}: {f'at {key}, ' if key else ''}{reason}") from None
+
+
+def read_yaml(file: Path) -> dict[Any, Any]:
+    with plain_errors(str(file)):
+        content = OmegaConf.to_container(OmegaConf.load(file))
+    if not isinstance(content, dict):
+        raise UserError(f"{file}: write it as lines of `key: value`.")
+    return content
+
+
+class Composer:
+    def __init__(self, locating: Mapping[str, str]) -> None:
+        self.name = locating.get("-cn", "config").removesuffix(".yaml")
+        self.extra = [Path(locating["-cd"]).resolve()] if "-cd" in locating else []
+        self.folders = [*places.folders("conf"), *self.extra]
+        self._composed: dict[tuple, Base] = {}
+
+    def options(self, group: str) -> dict[str, Path]:
+        return places.options(folder / group for folder in self.folders)
+
+    def primary(self) -> dict[Any, Any]:
+        files = places.options(self.folders)
+        return read_yaml(files[places.choose("--config-name", self.name, list(files))])
+
+    def base(self, choices: Mapping[str, str]) -> "Base":
+        if (key := tuple(choices.items())) not in self._composed:
+            self._composed[key] = Base(self.compose([f"{g}='{name}'" for g, name in key]))
+        return self._composed[key]
+
+    def compose(self, overrides: list[str]) -> dict[str, Any]:
+        register()
+        searchpath = [f"hydra.searchpath=['file://{folder.as_posix()}']" for folder in self.extra]
+        # The caller may be a Hydra program itself.
+        outer, GlobalHydra.instance().hydra = GlobalHydra.instance().hydra, None
+        try:
+            with (
+                plain_errors(" ".join(overrides).replace("'", "") or f"conf/{self.name}.yaml"),
+                hydra.initialize_config_dir(str(CONF), **VERSION_BASE),
+            ):
+                config = hydra.compose(self.name, overrides + searchpath, return_hydra_config=True)
+                return named(config, config.hydra.runtime.choices)
+        finally:
+            GlobalHydra.instance().hydra = outer
+
+
+def named(config: Any, choices: Mapping[str, str]) -> dict[str, Any]:
+    """A composed config as plain data. An algorithm or task takes the name of its file."""
+    own = OmegaConf.masked_copy(config, [key for key in config if key != "hydra"])
+    plain: Any = OmegaConf.to_container(own)
+    for group in GROUPS:
+        if group not in choices:
+            raise UserError(
+                f"your primary config chooses no {group}."
+                f" Start it from a copy of {CONF / 'config.yaml'}."
+            )
+        if group in ("algo", "env"):
+            plain[group]["name"] = choices[group]
+    return plain
+
+
+class Base:
+    """A composed config, ready to be patched."""
+
+    def __init__(self, raw: dict[str, Any]) -> None:
+        self.raw, self.leaves = raw, dict(_leaves(raw))
+        self.links = {key: value for key, value in self.leaves.items() if "${" in str(value)}
+        self._resolved: dict[tuple[str, ...], dict[str, Any] | None] = {}
+
+    def has(self, key: str) -> bool:
+        return key in self.leaves or (key.startswith("env.kwargs.") and "env.kwargs" in self.leaves)
+
+    def patched(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        keys = tuple(values)
+        if keys not in self._resolved:
+            self._resolved[keys] = self._resolved_apart_from(keys)
+        resolved = self._resolved[keys]
+        if resolved is None or "${" in str(values):
+            return resolve(_patch(self.raw, values))
+        return _patch(resolved, values)
+
+    def _resolved_apart_from(self, keys: tuple[str, ...]) -> dict[str, Any] | None:
+        """The config resolved once for all, unless an interpolation may depend on these keys."""
+        links = " ".join(str(value) for key, value in self.links.items() if key not in keys)
+        mentioned = {
+            path for found in re.findall(r"[\w.]+", links) for path in (found, found.lstrip("."))
+        }
+        relative = "${." in links
+        if relative or any(k == m or k.startswith(f"{m}.") for k in keys for m in mentioned):
+            return None
+        return resolve(_patch(self.raw, dict.fromkeys(keys)))
+
+
+def resolve(raw: dict[str, Any]) -> dict[str, Any]:
+    with plain_errors("an interpolation fails"):
+        return OmegaConf.to_container(OmegaConf.create(raw), resolve=True)  # type: ignore[return-value]
+
+
+def _leaves(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in config.items():
+        if isinstance(value, dict) and name != "kwargs":
+            yield from _leaves(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def _patch(config: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy that shares whatever it does not change."""
+    patched = dict(config)
+    for key, value in values.items():
+        *path, name = key.split(".")
+        node = patched
+        for part in path:
+            node[part] = dict(node[part]) if isinstance(node.get(part), dict) else {}
+            node = node[part]
+        if value is DELETE:
+            node.pop(name, None)
+        elif isinstance(value, dict) and isinstance(node.get(name), dict):
+            node[name] = node[name] | value
+        else:
+            node[name] = value
+    return patched

@@ -1,0 +1,174 @@
+"""Grids of values, from the command line and from experiment files."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.types import Glob
+
+from tdsweep.config import places
+from tdsweep.config.composer import ALL_GROUPS, DELETE, Composer, read_yaml
+from tdsweep.config.values import Interval, as_values, parse, render
+from tdsweep.config.words import Word
+from tdsweep.errors import UserError
+from tdsweep.keys import WHOLE_VALUES
+
+_NOT_OVERRIDES = ("title", "grid", "grids", "zip", "figures", "defaults", "hydra")
+
+
+@dataclass(frozen=True)
+class Axis:
+    key: str
+    values: list[Any]
+    source: Path | None = None  # the file that gives it, if not the command line
+    adds: bool = False
+    interval: str | None = None
+
+    def __str__(self) -> str:
+        if self.values[0] is DELETE:
+            return f"~{self.key}"
+        return f"{'++' * self.adds}{self.key}={self.interval or ','.join(map(render, self.values))}"
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str | None = None
+    axes: dict[str, Axis] = field(default_factory=dict)
+    zips: Sequence[Sequence[str]] = ()
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str = ""
+    title: str = ""
+    grids: Sequence[Grid] = (Grid(),)
+    figures: Sequence[dict[str, Any]] = ()
+
+
+def typed_axes(words: Sequence[Word], composer: Composer) -> dict[str, Axis]:
+    axes: dict[str, Axis] = {}
+    for word in words:
+        values = [DELETE] if word.sign == "~" else parse(word.key, word.text)
+        if isinstance(values, list) and len(values) == 1 and _is_section(word.key, values[0]):
+            axes |= _axes({word.key: values[0]}, None, composer, sweeping=False)
+        else:
+            axis = _axis(word.key, values, None, composer)
+            axes[word.key] = replace(
+                axis, adds=word.sign.startswith("+") and word.key not in ALL_GROUPS
+            )
+    return axes
+
+
+def names(key: str, values: Any, known: Sequence[str]) -> list[str]:
+    """The options that these values choose."""
+    if not isinstance(values, Glob):
+        if not isinstance(values, list) or values[0] is DELETE:
+            raise UserError(f"{key} needs one or more of {', '.join(known)}.")
+        return [places.choose(key, value, known) for value in values]
+    if matching := values.filter(list(known)):
+        return matching
+    raise UserError(
+        f"{key}=glob({','.join(values.include)}) matches nothing. Choose from {', '.join(known)}."
+    )
+
+
+def _axis(key: str, values: Any, source: Path | None, composer: Composer) -> Axis:
+    if key in ALL_GROUPS:
+        return Axis(key, names(key, values, list(composer.options(key))), source)
+    if isinstance(values, Glob):
+        raise UserError(f"{key}=glob(...): glob picks a group's options. List the values of {key}.")
+    if isinstance(values, Interval):
+        return Axis(key, list(values.ends), source, interval=values.text)
+    return Axis(key, values, source)
+
+
+def _is_section(key: str, value: Any) -> bool:
+    return isinstance(value, dict) and key not in WHOLE_VALUES
+
+
+def _pairs(content: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in content.items():
+        key = prefix + str(name).lstrip("+")
+        if _is_section(key, value):
+            yield from _pairs(value, f"{key}.")
+        else:
+            yield key, value
+
+
+def _axes(content: Any, source: Path | None, composer: Composer, sweeping: bool) -> dict[str, Axis]:
+    """When `sweeping`, a list is always the values to sweep. Text is read as if typed."""
+    if not isinstance(content, dict):
+        raise UserError(f"{content} is no grid. Write a line `key: [value, value]` for each key.")
+    axes = {}
+    for key, value in _pairs(content):
+        if isinstance(value, list):
+            values: Any = value if sweeping and value else as_values(key, value)
+        else:
+            values = parse(key, value) if isinstance(value, str) and "\n" not in value else [value]
+        axes[key] = _axis(key, values, source, composer)
+    return axes
+
+
+def sweeper_params(content: Mapping[Any, Any], source: Path, composer: Composer) -> dict[str, Axis]:
+    """The grid that a file gives in Hydra's own way."""
+    prefix = "hydra.sweeper.params."
+    pairs = dict(_pairs(content))
+    params = {key.removeprefix(prefix): pairs[key] for key in pairs if key.startswith(prefix)}
+    if "hydra.sweep.dir" in pairs:
+        params["out"] = pairs["hydra.sweep.dir"]
+    return _axes(params, source, composer, sweeping=False)
+
+
+def check_zips(zips: Any) -> list[list[str]]:
+    nested = [zips] if isinstance(zips, list) and zips and isinstance(zips[0], str) else zips
+    if not isinstance(nested, list) or not all(isinstance(z, list) and len(z) > 1 for z in nested):
+        raise UserError(f"zip={zips}: list the keys that move together, such as [[alpha,epsilon]].")
+    return [[str(key) for key in keys] for keys in nested]
+
+
+def read_experiments(word: Word | None, composer: Composer) -> list[Experiment]:
+    if word is None:
+        return [Experiment()]
+    known, values = places.options(places.folders("experiments")), parse(word.key, word.text)
+    if isinstance(values, list):
+        known |= {
+            v: Path(v) for v in values if str(v).endswith((".yaml", ".yml")) and Path(v).is_file()
+        }
+    files = dict.fromkeys(known[name] for name in names(word.key, values, list(known)))
+    return [_read_experiment(file, composer) for file in files]
+
+
+def _read_experiment(file: Path, composer: Composer) -> Experiment:
+    content = read_yaml(file)
+    try:
+        return _experiment(content, file, composer)
+    except UserError as error:
+        raise UserError(f"{file}: {error}") from None
+
+
+def _experiment(content: dict[Any, Any], file: Path, composer: Composer) -> Experiment:
+    from tdsweep.report.specs import check_figures
+
+    plain = {
+        str(key).removeprefix("override ").lstrip("/"): value
+        for default in content.get("defaults") or []
+        if isinstance(default, dict)
+        for key, value in default.items()
+    }
+    own = {k: v for k, v in content.items() if str(k).partition(".")[0] not in _NOT_OVERRIDES}
+    shared = _axes(plain, file, composer, sweeping=False) | _axes(
+        own, file, composer, sweeping=False
+    )
+    shared |= _axes(content.get("grid") or {}, file, composer, sweeping=True)
+    shared |= sweeper_params(content, file, composer)
+    zips, named = check_zips(content.get("zip") or []), content.get("grids") or {None: {}}
+    if not isinstance(named, dict):
+        raise UserError("grids: give each grid a name, with its keys indented below it.")
+    grids = []
+    for name, grid in named.items():
+        own_zips = check_zips(grid.pop("zip", [])) if isinstance(grid, dict) else []
+        axes = shared | _axes(grid, file, composer, sweeping=True)
+        grids.append(Grid(None if name is None else str(name), axes, zips + own_zips))
+    check_figures(figures := content.get("figures") or [])
+    return Experiment(file.stem, str(content.get("title") or ""), grids, figures)

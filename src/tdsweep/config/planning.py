@@ -1,0 +1,139 @@
+"""From a command to a plan: every setting composed and checked, and nothing yet run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tdsweep.config.composer import Composer
+from tdsweep.config.expansion import expand
+from tdsweep.config.grids import (
+    Axis,
+    Experiment,
+    Grid,
+    check_zips,
+    names,
+    read_experiments,
+    sweeper_params,
+    typed_axes,
+)
+from tdsweep.config.values import parse
+from tdsweep.config.words import Command
+from tdsweep.errors import UserError
+from tdsweep.sweep.setting import Setting
+from tdsweep.sweep.validation import Validator, check_numbers, execution
+
+_OWN_KEYS = ("experiment", "grid", "zip")
+_ONE_CALL = ("out", "dry_run")  # not part of the command that a sweep remembers
+
+
+@dataclass(frozen=True)
+class Request:
+    """A command, with its experiments read and its overrides laid over their grids."""
+
+    command: Command
+    composer: Composer
+    experiments: list[Experiment]
+    grids: list[Grid]
+
+    @property
+    def hydra_overrides(self) -> list[str]:
+        return [str(word) for key, word in self.command.words.items() if _is_hydras(key)]
+
+    def plugin(self, group: str) -> str | None:
+        word = self.command.words.get(f"hydra/{group}")
+        return word.text if word else None
+
+    def validator(self) -> Validator:
+        groups = [folder / "algo" for folder in self.composer.folders]
+        return Validator([Path(), *groups])
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: list[Setting]
+    options: dict[str, Any]  # the execution keys
+    command: list[str]
+    name: str
+    title: str
+    figures: list[dict[str, Any]]
+
+
+def _is_hydras(key: str) -> bool:
+    return key.startswith(("hydra.", "hydra/"))
+
+
+def read_request(command: Command) -> Request:
+    composer, words = Composer(command.locating), command.words
+    own = [word for key, word in words.items() if key not in _OWN_KEYS and not _is_hydras(key)]
+    typed = typed_axes(own, composer)
+    zips = check_zips(parse("zip", words["zip"].text)[0]) if "zip" in words else []  # type: ignore[index]
+    primary = sweeper_params(composer.primary(), Path(f"conf/{composer.name}.yaml"), composer)
+    experiments = read_experiments(words.get("experiment"), composer)
+    if len(experiments) > 1:
+        experiments = [_qualified(experiment) for experiment in experiments]
+    grids = [grid for experiment in experiments for grid in experiment.grids]
+    if "grid" in words:
+        known = [grid.name for grid in grids if grid.name]
+        if not known:
+            raise UserError(f"{words['grid']}: there are no named grids. For a map, use env=grid.")
+        chosen = names("grid", parse("grid", words["grid"].text), known)
+        grids = [grid for grid in grids if grid.name in chosen]
+    return Request(
+        command, composer, experiments, [_overlaid(g, primary, typed, zips) for g in grids]
+    )
+
+
+def _overlaid(
+    grid: Grid, primary: dict[str, Axis], typed: dict[str, Axis], zips: Sequence[Sequence[str]]
+) -> Grid:
+    axes = primary | grid.axes | typed
+    if "episodes" in typed and "steps" not in typed:  # or the file's step budget would silence it
+        axes.pop("steps", None)
+    return Grid(grid.name, axes, zips or grid.zips)
+
+
+def _qualified(experiment: Experiment) -> Experiment:
+    """One of several experiments: its grids carry its name, and its figures keep to them."""
+
+    def full(name: Any) -> str:
+        return experiment.name if name is None else f"{experiment.name}.{name}"
+
+    figures = []
+    for figure in experiment.figures:
+        where = figure.get("where", {})
+        own = where.get("grid", [grid.name for grid in experiment.grids])
+        figure = figure | {
+            "where": where | {"grid": list(map(full, own if isinstance(own, list) else [own]))}
+        }
+        if "published" in figure:
+            figure["published"] = [
+                p | ({"grid": full(p["grid"])} if "grid" in p else {}) for p in figure["published"]
+            ]
+        figures.append(figure)
+    grids = [replace(grid, name=full(grid.name)) for grid in experiment.grids]
+    return replace(experiment, grids=grids, figures=figures)
+
+
+def make_plan(request: Request) -> Plan:
+    axes = [axis for grid in request.grids for axis in grid.axes.values()]
+    for axis in axes:
+        if axis.interval and request.plugin("sweeper") in (None, "basic"):
+            raise UserError(f"{axis}: a grid needs values. Use linspace(FIRST,LAST,COUNT).")
+        check_numbers(axis.key, axis.values)
+    validator, options = request.validator(), None
+    settings: dict[str, Setting] = {}
+    for point in expand(request.grids, request.composer):
+        options = options or execution(point.raw)
+        setting = validator.setting(point.raw, point.overrides, point.label, point.grid.name)
+        settings.setdefault(setting.identity, setting)
+    words, experiments = request.command.words, request.experiments
+    envs = dict.fromkeys(setting.config["env"]["name"] for setting in settings.values())
+    return Plan(
+        list(settings.values()),
+        options or {},
+        [str(word) for key, word in words.items() if key not in _ONE_CALL] + request.command.flags,
+        "_".join(experiment.name for experiment in experiments) or "_".join(envs),
+        "; ".join(experiment.title for experiment in experiments if experiment.title),
+        [figure for experiment in experiments for figure in experiment.figures],
+    )

@@ -1,0 +1,56 @@
+"""Hand over to Hydra's own entry point: to show a config, or to use a launcher or sweeper."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+
+from tdsweep.config import places
+from tdsweep.config.composer import ALL_GROUPS, CONF, VERSION_BASE, register
+from tdsweep.config.expansion import expand
+from tdsweep.config.grids import Axis
+from tdsweep.config.planning import Request
+from tdsweep.config.values import render
+
+
+def hydra_main(arguments: Sequence[str], task: Callable[[Any], Any] = print) -> None:
+    register()
+    for name in places.options(places.folders("experiments")):  # for --help and completion
+        ConfigStore.instance().store(name, {}, group="experiment", package="_global_")
+    argv, outer = sys.argv, GlobalHydra.instance().hydra
+    sys.argv, GlobalHydra.instance().hydra = [argv[0], *arguments], None
+    try:
+        hydra.main(str(CONF), "config", **VERSION_BASE)(task)()
+    finally:
+        sys.argv, GlobalHydra.instance().hydra = argv, outer
+
+
+def show(request: Request) -> None:
+    """--cfg, --info and the like. Of a sweep, they show the first setting."""
+    point = next(expand(request.grids, request.composer))
+    overrides = [
+        for_hydra(replace(point.grid.axes[k], values=[v])) for k, v in point.values.items()
+    ]
+    command = request.command
+    hydra_main([*overrides, *request.hydra_overrides, *command.flags, *command.showing])
+
+
+def for_hydra(axis: Axis) -> str:
+    """Hydra wants a + before a key that the config lacks, and ++ suits either case."""
+    return str(
+        replace(axis, adds=axis.adds or axis.key.startswith("env.kwargs"))
+        if axis.key not in ALL_GROUPS
+        else axis
+    )
+
+
+def multirun(
+    request: Request, overrides: Sequence[str], logs: Path, task: Callable[[Any], Any]
+) -> None:
+    place = f"hydra.sweep.dir={render(str(logs.resolve()))}"
+    hydra_main(["-m", *overrides, *request.hydra_overrides, place, *request.command.flags], task)

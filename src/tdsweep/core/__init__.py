@@ -1,0 +1,1 @@
+"""Learning: algorithms, policies, schedules and the one compiled loop that runs them."""

@@ -1,0 +1,1 @@
+"""One module an algorithm. Each defines ALGORITHM; a file in conf/algo/ names it as `rule`."""

@@ -1,0 +1,242 @@
+"""The one training loop, assembled from an algorithm, a policy, two schedules and a task.
+
+A round takes every lane one step further, in three passes:
+
+1. `move`, lane by lane: write the last update, look up the step's outcome, fetch the next values.
+2. `turn_over`, only where an episode is over: record it, and start the next episode or run.
+3. `decide`, vectorised: learn from the step, and choose the next action.
+
+A lane whose episode is over still makes a move, which `turn_over` discards: that is cheaper than
+a branch. Termination leads to the extra state `lanes.end`, whose row also takes unwanted writes.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdsweep.core.agent import Agent, Step
+from tdsweep.core.bits import lowest_bit
+from tdsweep.core.jit import U32, Record, U, kernel, piece
+from tdsweep.core.lanes import LANES, Lanes, copy_lane, progress, schedule_of
+from tdsweep.core.policies import Policy
+from tdsweep.core.rows import column, copy_row, replace, row_of
+from tdsweep.core.schedules import Rate, by_visits, next_level
+from tdsweep.core.streams import draw
+from tdsweep.core.tally import Books, count_episode, extend_curves, probe
+from tdsweep.core.task import Dynamics
+
+
+class Recipe(NamedTuple):
+    """All that the loop's code depends on. No number that a sweep tunes is among it."""
+
+    target: Any  # one of these two functions is None
+    learn: Any
+    has_parameters: bool
+    choose_first: bool
+    policy: Policy
+    alpha: Rate
+    epsilon: Rate
+    dynamics: Dynamics
+    probed: bool
+
+
+class Minds(NamedTuple):
+    """What the runs of a batch know; `Agent` is one run's view of it."""
+
+    q: np.ndarray  # [run × (state + 1) × action]
+    counts: np.ndarray  # [2, the same]: visits of pairs and of states, where a schedule asks
+    tables: np.ndarray  # [run, table, state + 1, action]
+    notes: Record  # [run, state]
+    visits: Record  # [slot, visit]: runs that follow each other in a lane share a list
+    used: np.ndarray  # [run, 1]
+    streams: np.ndarray  # [run, 1]
+    q_by_run: np.ndarray  # [run, state + 1, action]: `q` again
+
+
+@cache
+def assemble(recipe: Recipe, types: str) -> Callable[..., None]:
+    """The loop as a kernel, for arguments of the types that `types` describes."""
+    move, arrive = _move(recipe)
+    turn_over, decide = _turn_over(recipe, arrive), _decide(recipe)
+
+    def train(state: Lanes, world: Any, minds: Minds, books: Books, rounds: int) -> None:
+        lanes, rows, status = state.record[0], state.rows[0].values, state.status[0]
+        width, ended = status.width, status.ended
+        for _ in range(rounds):
+            for j in range(width):
+                move(lanes, rows, U(j), 1 - ((ended >> j) & 1), world, minds)
+            width = turn_over(state, width, ended, world, minds, books)
+            ended = 0
+            whole_vectors = width if width < 3 else min((width + 7) & -8, LANES)
+            for j in range(whole_vectors):  # on its own, this overlaps with the moves' stores
+                lanes.u[U(j)], lanes.v[U(j)] = draw(lanes.action_stream, U(j))
+            for j in range(whole_vectors):
+                ended |= 1 << j if decide(lanes, rows, U(j)) else 0
+            ended &= (1 << width) - 1
+            if width == 0:
+                break
+        status.width, status.ended = width, ended
+
+    return kernel(train, recipe, types)
+
+
+def _decide(recipe: Recipe) -> Callable[..., bool]:
+    target, (choose, probabilities) = recipe.target, recipe.policy
+    alpha_at, epsilon_at, advance = recipe.alpha, recipe.epsilon, recipe.dynamics.advance
+    one_step, choose_first = target is not None, recipe.choose_first
+    has_parameters, probed = recipe.has_parameters, recipe.probed
+
+    @piece
+    def decide(lanes: Record, rows: np.ndarray, i: int) -> bool:
+        """Learn from the step just made, and choose the next. True if the episode is over."""
+        q, state, reward = row_of(rows, i), lanes.state[i], lanes.reward[i]
+        length, terminal = lanes.length[i] + 1.0, state == lanes.end[i]
+        temperature, u, v = lanes.temperature[i], lanes.u[i], lanes.v[i]
+        now = progress(lanes, i, length)
+        epsilon = epsilon_at(schedule_of(lanes.epsilon, i), now, lanes.state_visits[i])
+        action = choose(q, epsilon, temperature, u, v)
+        if one_step:
+            pi = probabilities(q, epsilon, temperature)
+            if has_parameters:
+                future = lanes.gamma[i] * target(q, pi, action, *column(lanes.parameters, i))
+            else:
+                future = lanes.gamma[i] * target(q, pi, action)
+            before = progress(lanes, i, length - 1.0)
+            alpha = alpha_at(schedule_of(lanes.alpha, i), before, lanes.pair_visits[i])
+            value = lanes.value[i]
+            value += alpha * (reward + (0.0 if terminal else future) - value)
+            q = replace(q, lanes.pair[i] - state * len(q), value)  # the step may have stayed put
+            if not choose_first:
+                action = choose(q, epsilon, temperature, u, v)
+            lanes.learnt_value[i], lanes.value[i] = value, q[action]
+        if probed:
+            first_action = lanes.first_action[i]
+            lanes.first_action[i] = action if length == 0.0 else first_action
+        lanes.learnt[i], lanes.pair[i] = lanes.base[i] + lanes.pair[i], state * len(q) + action
+        lanes.total[i] += reward
+        lanes.length[i] = length
+        advance(lanes, i, action)
+        return terminal | (length >= lanes.cutoff[i])
+
+    return decide
+
+
+def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
+    learn, alpha_at, observe = recipe.learn, recipe.alpha, recipe.dynamics.observe
+    one_step, has_parameters = learn is None, recipe.has_parameters
+    learns_late = not one_step and recipe.choose_first  # once the next action is known
+    learns_at_once = not one_step and not recipe.choose_first
+    counts_pairs, counts_states = recipe.alpha is by_visits, recipe.epsilon is by_visits
+
+    @piece
+    def teach(lanes: Record, i: int, n: int, minds: Minds, pairs: Any, length: float) -> None:
+        """Have the algorithm learn from the step between two pairs."""
+        run, schedule = U(lanes.run[i]), schedule_of(lanes.alpha, i)
+        state, action = U32(U(pairs[0]) // U(n)), U32(U(pairs[0]) % U(n))
+        next_state, next_action = U32(U(pairs[1]) // U(n)), U32(U(pairs[1]) % U(n))
+        terminal = next_state == lanes.end[i]
+        last = terminal | (length >= lanes.cutoff[i])
+        alpha = alpha_at(schedule, progress(lanes, i, length - 1.0), lanes.pair_visits[i])
+        reward, gamma = lanes.reward[i], lanes.gamma[i]
+        step = Step(state, action, reward, next_state, next_action, terminal, last, alpha, gamma)
+        agent = Agent(
+            minds.q_by_run[run],
+            minds.tables[run],
+            minds.notes[run],
+            minds.visits[U(lanes.slot[i])],
+            minds.used[run],
+            minds.streams[run],
+            schedule,
+        )
+        if has_parameters:
+            learn(agent, step, *column(lanes.parameters, i))
+        else:
+            learn(agent, step)
+
+    @piece
+    def arrive(lanes: Record, rows: np.ndarray, i: int, minds: Minds, state: int) -> None:
+        at = lanes.base[i] + state * rows.shape[1]
+        lanes.state[i] = state
+        copy_row(rows, i, minds.q, at)
+        if counts_states:
+            lanes.state_visits[i] = minds.counts[1, U(at)] + 1.0
+
+    @piece
+    def move(lanes: Record, rows: np.ndarray, i: int, live: int, world: Any, minds: Minds) -> None:
+        n, base, pair = rows.shape[1], lanes.base[i], lanes.pair[i]
+        if one_step:
+            minds.q[U(lanes.learnt[i])] = lanes.learnt_value[i]
+        if learns_late and lanes.length[i] > 0.0:
+            teach(lanes, i, n, minds, (lanes.learnt[i] - base, pair), lanes.length[i])
+        if counts_pairs:
+            minds.counts[0, U(base + pair)] += live
+            lanes.pair_visits[i] = minds.counts[0, U(base + pair)] + (1 - live)
+        if counts_states:
+            minds.counts[1, U(base + lanes.state[i] * n)] += live
+        state = observe(lanes, i, world)
+        if learns_at_once and live:
+            teach(lanes, i, n, minds, (pair, state * n), lanes.length[i] + 1.0)
+        arrive(lanes, rows, i, minds, state)
+
+    return move, arrive
+
+
+def _turn_over(recipe: Recipe, arrive: Callable[..., None]) -> Callable[..., int]:
+    reset, close_episode = recipe.dynamics.reset, _close_episode(recipe.probed)
+
+    @piece
+    def turn_over(
+        state: Lanes, width: int, ended: int, world: Any, minds: Minds, books: Books
+    ) -> int:
+        """Start a new episode in each lane of the mask `ended`. Returns the lanes still in use."""
+        lanes, rows, status = state.record[0], state.rows[0].values, state.status[0]
+        n = rows.shape[1]
+        while ended:
+            j = lowest_bit(ended)
+            i, ended = U(j), ended & (ended - 1)
+            if lanes.length[i] > 0.0 and close_episode(lanes, i, n, minds.q, books):
+                if status.started == state.waiting.shape[1]:  # the last lane fills the gap
+                    width -= 1
+                    copy_lane(state.words, i, state.words, width)
+                    arrive(lanes, rows, i, minds, lanes.state[i])
+                    ended ^= ((ended >> width) & 1) * (1 << width | 1 << j)
+                    continue
+                slot = lanes.slot[i]
+                copy_lane(state.words, i, state.waiting, status.started)
+                lanes.slot[i] = slot
+                status.started += 1
+            # As if a step from the extra state had just led to the start.
+            lanes.pair[i], lanes.reward[i] = lanes.end[i] * n, 0.0
+            lanes.total[i], lanes.length[i], lanes.cutoff[i] = 0.0, -1.0, books.rules[0].max_steps
+            arrive(lanes, rows, i, minds, reset(lanes, i, world))
+        return width
+
+    return turn_over
+
+
+@cache
+def _close_episode(probed: bool) -> Callable[..., bool]:
+    @piece
+    def close_episode(lanes: Record, i: int, n: int, q: np.ndarray, books: Books) -> bool:
+        """Record the episode and move the schedules on. True if it was the run's last."""
+        run, began, total, length = U(lanes.run[i]), lanes.clock[i], lanes.total[i], lanes.length[i]
+        tally, rules, terminal = (
+            books.tallies[run],
+            books.rules[0],
+            lanes.pair[i] >= lanes.end[i] * n,
+        )
+        clock = lanes.clock[i] = count_episode(tally, rules, began, total, length, terminal)
+        if probed:
+            opened = 1.0 if lanes.first_action[i] == rules.start_action else 0.0
+            start_value, error = probe(q, lanes.base[i], n, books.probes)
+            episode = total, length, tally.episodes - 1.0, opened, start_value, error
+            extend_curves(books, run, began, clock, episode)
+        else:
+            extend_curves(books, run, began, clock, (total, length))
+        for schedule in (lanes.alpha, lanes.epsilon):
+            schedule[0, i] = next_level(schedule[0, i], schedule[1, i], schedule[2, i])
+        return clock == rules.budget
+
+    return close_episode

@@ -1,0 +1,69 @@
+"""Arithmetic that gives the same digits everywhere.
+
+Elementary functions are polynomials: calls to the C library do not vectorise, and their last
+digit differs between systems.
+"""
+
+import math
+
+import numpy as np
+
+from tdsweep.core.bits import bits_of_float, float_from_bits
+from tdsweep.core.jit import U, piece
+
+_LN2_HIGH = 0.6931471803691238  # its last 21 bits are zero, so small multiples are exact
+_LN2_LOW = 1.9082149292705877e-10
+_WHOLE = 1.5 * 2.0**52  # adding it rounds to a whole number, which lands in the lowest bits
+
+_EXP = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
+_ATANH = tuple(2 / k for k in range(21, 0, -2))
+
+
+def sine_series(terms: int) -> tuple[float, ...]:
+    """Coefficients of sin(x) / x as a polynomial in x², highest first."""
+    return tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(terms)))
+
+
+def cosine_series(terms: int) -> tuple[float, ...]:
+    """Coefficients of cos(x) as a polynomial in x², highest first."""
+    return tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(terms)))
+
+
+@piece
+def polynomial(coefficients: tuple[float, ...], x: float) -> float:
+    value = coefficients[0]
+    for coefficient in coefficients[1:]:
+        value = value * x + coefficient
+    return value
+
+
+@piece
+def clip(x: float, low: float, high: float) -> float:
+    """`x` within the limits; NaN gives the lower one."""
+    x = x if x > low else low
+    return x if x < high else high
+
+
+@piece
+def exp(x: float) -> float:
+    """eˣ for x ≤ 700, as 2ᵏ·eʳ with a small r. Below −300 it is 0, which avoids denormals."""
+    shifted = clip(x, -300.0, 700.0) * (1 / math.log(2)) + _WHOLE
+    k = shifted - _WHOLE
+    two_to_k = float_from_bits((bits_of_float(shifted) + U(1023)) << U(52))
+    value = two_to_k * polynomial(_EXP, x - k * _LN2_HIGH - k * _LN2_LOW)
+    return 0.0 if x < -300.0 else value
+
+
+@piece
+def log(x: float) -> float:
+    """ln x for a normal x > 0, as k·ln 2 + ln m with m between √½ and √2."""
+    exponent = (bits_of_float(x) + bits_of_float(1.0) - bits_of_float(0.5**0.5)) >> U(52)
+    m = float_from_bits(bits_of_float(x) + bits_of_float(1.0) - (exponent << U(52)))
+    k = float_from_bits(bits_of_float(_WHOLE) + exponent) - (_WHOLE + 1023)
+    z = (m - 1) / (m + 1)
+    return k * math.log(2) + z * polynomial(_ATANH, z * z)
+
+
+def sum_in_order(values: np.ndarray) -> np.ndarray:
+    """Row sums. The order of `np.sum`, and so its last digit, may depend on the array's shape."""
+    return values.cumsum(axis=1)[:, -1]

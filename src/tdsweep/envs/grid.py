@@ -1,0 +1,95 @@
+"""Grid worlds drawn as text. The cliff, the windy grid and the mazes are all this one task."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tdsweep.checks import SHARE, Invalid, ListOf, Number, OneOf, OrNull, flag, whole
+from tdsweep.core.model import Model
+from tdsweep.core.tables import table_task
+from tdsweep.core.task import Task
+from tdsweep.errors import UserError
+from tdsweep.files import read_text
+
+# (row, column): up, right, down, left; then the diagonals, clockwise from up-right; then stay.
+MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1), (0, 0)])
+MOST_CELLS = 250_000
+LEGEND = "S start, G goal, . or F floor, # wall, C cliff, H hole"
+
+
+def read_map(value: Any) -> list[str]:
+    """The rows of a map file, or of a map written in the config."""
+    if isinstance(value, str):
+        lines = (value if "\n" in value else read_text(Path(value))).splitlines()
+    elif isinstance(value, list) and all(isinstance(row, str) for row in value):
+        lines = value
+    else:
+        raise Invalid("give a text file or a list of quoted rows, such as ['S.#','..G'].")
+    rows = {
+        number: row.replace("F", ".")
+        for number, line in enumerate(lines, 1)
+        if (row := "".join(line.split()).upper())
+    }
+    cells, width = "".join(rows.values()), len(next(iter(rows.values()), ""))
+    for number, row in rows.items():
+        if strange := [cell for cell in row if cell not in "SG.#CH"]:
+            raise Invalid(f"row {number} has {strange[0]!r}. Use {LEGEND}.")
+        if len(row) != width:
+            raise Invalid(
+                f"row {number} has {len(row)} cells, but the first has {width}."
+                " Make all rows equally long, with . for floor."
+            )
+    if len(cells) > MOST_CELLS:
+        raise Invalid(f"the map has {len(cells):,} cells. Use at most {MOST_CELLS:,}.")
+    if "G" not in cells:
+        raise Invalid("the map has no goal. Mark at least one cell with G.")
+    if cells.count("S") != 1:
+        raise Invalid(f"the map has {cells.count('S')} starts. Mark exactly one cell with S.")
+    return list(rows.values())
+
+
+OPTIONS = {
+    "map": read_map,
+    "step_reward": Number(),
+    "goal_reward": OrNull(Number()),
+    "cliff_reward": Number(),
+    "wind": ListOf(whole(-1000, 1000), "[0,1,1,0]"),
+    "moves": OneOf(4, 8, 9),
+    "gusts": flag,
+    "slip": SHARE,
+}
+
+
+def build(env: Mapping[str, Any], files: Mapping[str, bytes]) -> Task:
+    cells = np.array([list(row) for row in env["map"]])
+    (height, width), flat = cells.shape, cells.ravel()
+    if env["wind"] and len(env["wind"]) != width:
+        raise UserError(f"env.wind={env['wind']}: give one number for each of the {width} columns.")
+    moves, wind = MOVES[: env["moves"]], np.array(env["wind"] or [0] * width)
+    gusts = np.array([-1, 0, 1] if env["gusts"] and wind.any() else [0])
+
+    # Where each state leads, as [state, move executed, gust].
+    here = np.arange(cells.size)[:, None, None]
+    row, column = np.divmod(here, width)
+    lift = wind[column] + gusts * (wind[column] != 0)
+    there = np.clip(row + moves[:, :1] - lift, 0, height - 1) * width
+    there = there + np.clip(column + moves[:, 1:], 0, width - 1)
+    there = np.where(flat[there] == "#", here, there)
+
+    entered, step = flat[there], env["step_reward"]
+    goal = step if env["goal_reward"] is None else env["goal_reward"]
+    reward = np.select([entered == "C", entered == "G"], [env["cliff_reward"], goal], step)
+    there = np.where(entered == "C", np.flatnonzero(flat == "S")[0], there)
+    # No agent acts in the other cells; ending there at once keeps their exact values at rest.
+    idle = ~np.isin(flat, ["S", "."])[:, None, None]
+    outcomes = there, np.where(idle, 0.0, reward), np.isin(entered, ["G", "H"]) | idle
+
+    if env["slip"]:  # any action may lead to any move's outcomes
+        executed = (1 - env["slip"]) * np.eye(len(moves)) + env["slip"] / len(moves)
+        chance = executed.repeat(len(gusts), axis=1) / len(gusts)
+        model = Model.of(flat == "S", chance, *(o.reshape(cells.size, 1, -1) for o in outcomes))
+    else:
+        model = Model.of(flat == "S", 1 / len(gusts), *outcomes)
+    return table_task(model, env["max_steps"], greedy_steps=4 * cells.size, layout={"moves": moves})

@@ -1,0 +1,138 @@
+"""The main job: check, train, confirm, report."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tdsweep.config.planning import Plan, Request
+from tdsweep.errors import UserError, suggest
+from tdsweep.store.claim import check_usable, claim
+from tdsweep.store.folder import (
+    CONFIRMATIONS,
+    OUTPUTS,
+    SETTINGS,
+    Manifest,
+    locate,
+    mark_latest,
+    new_folder,
+)
+from tdsweep.study.plugins import check_plugins, executor, run_other_sweeper
+from tdsweep.study.progress import errors, plural
+from tdsweep.study.reporting import publish
+from tdsweep.study.session import Session, SweepFailed, provenance
+from tdsweep.sweep import limits
+from tdsweep.sweep.blend import blend_pairs
+from tdsweep.sweep.code import CODE
+from tdsweep.sweep.jobs import Job, jobs_of
+from tdsweep.sweep.runner import Runner
+from tdsweep.sweep.setting import Setting
+
+if TYPE_CHECKING:
+    from tdsweep.analysis.sweep import Sweep
+
+_HOW_TO_GET = {
+    "start_value": "Add record.start_value=true.",
+    "start_action_share": "Add record.start_action=N, for action N.",
+    "rms_error": "It scores prediction, such as algo=td0.",
+    **dict.fromkeys(("reached_optimal", "episodes_to_optimal"), "It needs a deterministic task."),
+    **dict.fromkeys(("greedy_return", "greedy_truncated"), "It needs eval.episodes of 1 or more."),
+}
+_LISTED = 40
+
+
+def run_plan(request: Request, plan: Plan) -> "Sweep | None":
+    options = plan.options
+    runner = Runner(options["n_jobs"], options["backend"]["name"], options["backend"]["address"])
+    check_plugins(request)
+    jobs = jobs_of(plan.settings)
+    _check_together(jobs, options["metric"])
+    estimate = limits.estimate(jobs, runner.workers)
+    out = locate(options["out"]) if options["out"] else None
+    if options["dry_run"]:
+        _print_estimate(plan, estimate)
+        return None
+    if out:
+        check_usable(out)
+    if not (out and out.exists()):
+        limits.check_disk(out or OUTPUTS, estimate.disk)
+    out, files = out or new_folder(plan.name), plan.settings[0].files
+    with claim(out, CODE, files) as folder:
+        session = Session(folder, executor(request, runner, options), options["fail_fast"])
+        try:
+            sweep = _fill(session, request, plan, jobs)
+        except (KeyboardInterrupt, OSError, UserError):
+            command = shlex.join(["tdsweep", *plan.command, f"out={out}"])
+            errors.print(f"Stopped. Finished settings are kept. To resume:\n  {command}")
+            raise
+    if session.failures:
+        raise SweepFailed(
+            f"{plural(session.failures, 'setting')} failed. See error.txt under {out / SETTINGS}."
+        )
+    return sweep
+
+
+def _fill(session: Session, request: Request, plan: Plan, jobs: Sequence[Job]) -> "Sweep":
+    folder, options, files = session.folder, plan.options, plan.settings[0].files
+    missing = session.missing(jobs, SETTINGS)
+    if len(missing) < len(jobs):
+        errors.print(
+            f"{len(jobs) - len(missing):,} of {plural(len(jobs), 'setting')} already done."
+        )
+    limits.check_disk(folder.path, sum(map(limits.saved_bytes, missing)))
+    manifest = Manifest(
+        *(plan.command, options["metric"], CODE, len(jobs)),
+        title=plan.title,
+        formats=options["formats"],
+        figures=plan.figures,
+        **provenance(),
+    )
+    folder.write_manifest(manifest)
+    for name, content in files.items():
+        folder.keep_file(name, content)
+    mark_latest(folder.path)
+
+    if request.plugin("sweeper"):
+        run_other_sweeper(request, session, options)
+        session.missing(jobs, SETTINGS)
+    else:
+        session.run(missing, SETTINGS, "Training")
+    session.add_blends(jobs)
+
+    from tdsweep.analysis.sweep import load
+
+    sweep = load(folder.path, known=session.known)
+    if options["confirm"]:
+        files = folder.files()  # a winner may stem from an earlier command
+        winners = [
+            Setting(entry.config(), files, entry.label).afresh() for entry in sweep.winners()
+        ]
+        session.run(session.missing(jobs_of(winners), CONFIRMATIONS), CONFIRMATIONS, "Confirming")
+    folder.write_manifest(replace(manifest, finished=True))
+    sweep.read_extras()
+    publish(sweep, folder.path)
+    return sweep
+
+
+def _check_together(jobs: Sequence[Job], metric: str) -> None:
+    metrics = {
+        name: None for job in {job.kind: job for job in jobs}.values() for name in job.work.metrics
+    }
+    if metric not in metrics:
+        raise UserError(
+            f"metric={metric}: no setting of this sweep has it."
+            f" {_HOW_TO_GET.get(metric) or suggest(metric, metrics)}"
+        )
+    blend_pairs(jobs)
+
+
+def _print_estimate(plan: Plan, estimate: limits.Estimate) -> None:
+    for setting in plan.settings[:_LISTED]:
+        print(shlex.join(setting.config["overrides"]) or "(the defaults)")
+    if len(plan.settings) > _LISTED:
+        print(f"... and {len(plan.settings) - _LISTED:,} more")
+    print(
+        f"{plural(len(plan.settings), 'setting')}, {plural(estimate.runs, 'run')}:"
+        f" about {limits.size(estimate.memory)} of memory and {limits.size(estimate.disk)} of disk."
+        " Nothing was run."
+    )

@@ -1,0 +1,81 @@
+"""Ways to drive tdsweep from a test."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from tdsweep.config.planning import make_plan, read_request
+from tdsweep.config.words import read_command
+from tdsweep.store.folder import SETTINGS, Folder
+from tdsweep.sweep.jobs import jobs_of
+from tdsweep.sweep.runner import Runner
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, str(ROOT / "run.py")]
+
+
+def plan(line):
+    """`line` is a string of overrides without spaces in them, or a list of any."""
+    return make_plan(read_request(read_command(line.split() if isinstance(line, str) else line)))
+
+
+def configs(line):
+    return [setting.config for setting in plan(line).settings]
+
+
+def job(line):
+    (only,) = jobs_of(plan(line).settings)
+    return only
+
+
+def train_all(line, n_jobs=1):
+    """(config, arrays) for each setting, without the report."""
+    settings = plan(line).settings
+    with tempfile.TemporaryDirectory() as parent:
+        results = dict(Runner(n_jobs).run(jobs_of(settings), Path(parent)))
+    for result in results.values():
+        assert not isinstance(result, str), result
+    return [(setting.config, results[setting]) for setting in settings]
+
+
+def train(line, n_jobs=1):
+    ((_, arrays),) = train_all(line, n_jobs)
+    return arrays
+
+
+def shell(*arguments, **variables):
+    """The real command, in a process of its own."""
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=os.environ | variables,
+        timeout=300,
+    )
+
+
+def saved(path, section=SETTINGS):
+    """A sweep folder's arrays, by identity."""
+    return {entry.identity: entry.arrays() for entry in Folder(Path(path)).entries(section)}
+
+
+def assert_identical(one, other):
+    assert one and one.keys() == other.keys()
+    for key, value in one.items():
+        if isinstance(value, dict):
+            assert_identical(value, other[key])
+        else:
+            np.testing.assert_array_equal(value, other[key], err_msg=key, strict=True)
+
+
+def assert_near(values, expected, error=0.0):
+    """The mean is within four combined standard errors of a value with standard error `error`."""
+    values = np.asarray(values, float)
+    allowed = 4 * np.hypot(values.std(ddof=1) / np.sqrt(len(values)), error)
+    assert abs(values.mean() - expected) <= allowed, (
+        f"{values.mean()} is not {expected} ± {allowed}"
+    )

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from driving import assert_near, configs, job, train
+
+UP, RIGHT, DOWN, LEFT, UP_RIGHT, STAY = 0, 1, 2, 3, 4, 8
+
+
+def outcomes(line, cell, action):
+    """{(next cell, reward, terminal): chance}"""
+    built = job(line)
+    model, width = built.work.task.model, len(built.setting.config["env"]["map"][0])
+    at, found = (cell[0] * width + cell[1], action), {}
+    for chance, *outcome in zip(
+        model.chance[at], model.next_state[at], model.reward[at], model.terminal[at], strict=True
+    ):
+        key = divmod(int(outcome[0]), width), *outcome[1:]
+        found[key] = found.get(key, 0) + chance
+    return pytest.approx({key: chance for key, chance in found.items() if chance})
+
+
+@pytest.mark.parametrize(
+    ("line", "cell", "action", "expected"),
+    [
+        ("env=cliff", (3, 0), RIGHT, ((3, 0), -100, False)),
+        ("env=cliff", (0, 0), UP, ((0, 0), -1, False)),
+        ("env=cliff env.goal_reward=7", (2, 11), DOWN, ((3, 11), 7, True)),
+        ("env=windy", (3, 2), RIGHT, ((3, 3), -1, False)),  # the wind of the column being left
+        ("env=windy", (3, 6), RIGHT, ((1, 7), -1, False)),
+        ("env=windy", (6, 3), DOWN, ((6, 3), -1, False)),  # clipped once, after both
+        ("env=windy env.moves=9", (4, 8), STAY, ((3, 8), -1, False)),
+        ("env=windy env.moves=8 env.gusts=true", (3, 0), UP_RIGHT, ((2, 1), -1, False)),
+        ("env=grid env.map=['S#G','H..']", (0, 0), RIGHT, ((0, 0), -1, False)),
+        ("env=grid env.map=['S#G','H..']", (0, 0), DOWN, ((1, 0), -1, True)),
+    ],
+)
+def test_certain_moves(line, cell, action, expected):
+    assert outcomes(line, cell, action) == {expected: 1}
+
+
+def test_gusts_and_slips():
+    gusty = {((row, 4), -1, False): 1 / 3 for row in (1, 2, 3)}
+    assert outcomes("env=windy env.gusts=true", (3, 3), RIGHT) == gusty
+    slips = {(2, 4): 0.85, (1, 3): 0.05, (3, 3): 0.05, (2, 2): 0.05}
+    expected = {(cell, -1, False): chance for cell, chance in slips.items()}
+    assert outcomes("env=windy env.slip=0.2", (3, 3), RIGHT) == expected
+
+
+def test_the_loop_draws_outcomes_as_the_model_says():
+    line = "env=windy env.moves=8 env.gusts=true env.slip=0.3 env.max_steps=200 env.goal_reward=500"
+    arrays = train(f"{line} epsilon=1 episodes=200 seeds=200")
+    assert_near(arrays["mean_return"], arrays["best_epsilon_greedy"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbfS.#\r\n.CG\r\n\r\n\r\n",
+        b"s f #\n. c g",
+        b"\n  S.#  \n\t.CG\n",
+        b"S.#\r.CG\r",
+    ],
+)
+def test_a_map_as_people_save_it(content, tmp_path):
+    (tmp_path / "my mäze, v2.txt").write_bytes(content)
+    (config,) = configs(["env=grid", "env.map=my mäze, v2.txt"])
+    assert config["env"]["map"] == ["S.#", ".CG"]
+
+
+def test_the_random_policy_needs_869_steps_in_the_maze():
+    assert_near(train("env=dyna_maze episodes=1 seeds=4000")["steps"], 868.7)
+    assert np.isclose(train("env=dyna_maze seeds=1")["optimum"], 1)
