@@ -1,0 +1,182 @@
+"""Warnings that change what to do next, each with the command that does it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tdsweep.analysis import commands
+from tdsweep.analysis.labels import count, describe, is_number, levels, text
+from tdsweep.analysis.ranges import beyond
+from tdsweep.analysis.settings import Setting, group_by
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.analysis.winners import Contest
+
+FEW_RUNS, ENOUGH_RUNS = 30, 100
+MANY_CUT_OFF = 0.1
+MOST = 4  # of one kind: more would bury the other kinds
+
+
+@dataclass(frozen=True)
+class Advice:
+    kind: str
+    text: str
+    command: str
+
+
+def advise(sweep: Sweep, contests: Sequence[Contest]) -> list[Advice]:
+    return [
+        *_incomplete(sweep),
+        *_mixed_code(sweep),
+        *_failed(sweep),
+        *_diverged(sweep, contests),
+        *_unconfirmed(sweep, contests),
+        *_few_seeds(sweep),
+        *_cut_off(sweep),
+        *list(_on_edge(sweep, contests))[:MOST],
+        *list(_no_effect(sweep))[:MOST],
+    ]
+
+
+def _name(sweep: Sweep, setting: Setting) -> str:
+    return describe(setting, sweep.axes.swept or ["algo"])
+
+
+def _incomplete(sweep: Sweep) -> Iterator[Advice]:
+    damaged = [message for section in sweep.sources.damaged.values() for message in section]
+    for at, folder in enumerate(sweep.sources.folders):
+        manifest, resume = sweep.sources.manifests[at], commands.resume(sweep, source=at)
+        if not manifest.finished:
+            planned = count(manifest.planned, "setting")
+            message = f"{folder.path} is unfinished: it was to hold {planned}. To finish it:"
+            yield Advice("unfinished", message, resume)
+        if own := [
+            message for message in damaged if message.startswith(str(folder.path / "_")[:-1])
+        ]:
+            message = f"Left out {count(len(own), 'damaged folder')}: {own[0]}. To run again:"
+            yield Advice("damaged", message, resume)
+
+
+def _mixed_code(sweep: Sweep) -> Iterator[Advice]:
+    codes = {part.config["code"] for setting in sweep.settings for part in setting.parts}
+    if len(codes) > 1:
+        outcome = (
+            "They give different numbers for the same run, so each is a condition of its own."
+            if sweep.sources.by_code
+            else "No run is known to differ, so they are taken as one."
+        )
+        message = f"The runs come from {len(codes)} versions of the code. {outcome}"
+        again = commands.command(["reproduce", sweep.path.as_posix()])
+        yield Advice("code", f"{message} To check a sweep against today's code:", again)
+
+
+def _failed(sweep: Sweep) -> Iterator[Advice]:
+    if failed := [setting for setting in sweep.settings if setting.status == "failed"]:
+        error = next(part.error for part in failed[0].parts if part.error is not None)
+        cause = error.strip().rpartition("\n")[2][:200]
+        message = f"{count(len(failed), 'setting')} failed. {_name(sweep, failed[0])}: {cause}."
+        yield Advice("failed", f"{message} To run it alone:", commands.rerun(failed[0]))
+
+
+def _diverged(sweep: Sweep, contests: Sequence[Contest]) -> Iterator[Advice]:
+    metric = sweep.metric
+    lost = [
+        setting
+        for setting in sweep.settings
+        if setting.status != "failed" and metric in setting.scores and not setting.can_win(metric)
+    ]
+    if lost:
+        first = lost[0]
+        runs = f"{first.diverged} of {first.runs} runs" if first.diverged else f"no finite {metric}"
+        message = (
+            f"{count(len(lost), 'setting')} diverged and cannot win, such as"
+            f" {_name(sweep, first)} ({runs}). To try it with half the step size:"
+        )
+        yield Advice("diverged", message, _gentler(first))
+    winners = (winner for contest in contests for winner in contest.winners)
+    if shaky := next((w for w in winners if w.fresh and not w.fresh.can_win(metric)), None):
+        message = f"The winner {_name(sweep, shaky.setting)} diverged on fresh seeds."
+        yield Advice("diverged", f"{message} With half the step size:", _gentler(shaky.setting))
+
+
+def _gentler(setting: Setting) -> str:
+    return commands.rerun(setting, {"alpha": text(setting.keys["alpha"] / 2)})
+
+
+def _unconfirmed(sweep: Sweep, contests: Sequence[Contest]) -> Iterator[Advice]:
+    waiting = [(c, w) for c in contests if c.has_choice for w in c.winners if not w.fresh]
+    if waiting:
+        some = "" if commands.is_whole(sweep) or len(waiting) <= MOST else f" the first {MOST}"
+        message = (
+            f"{count(len(waiting), 'winner')} unconfirmed: a score that was picked as the best"
+            f" of several is biased upward. To confirm{some} on fresh seeds:"
+        )
+        yield Advice("unconfirmed", message, commands.confirm(sweep, waiting[:MOST]))
+
+
+def _few_seeds(sweep: Sweep) -> Iterator[Advice]:
+    if few := [s for s in sweep.settings if s.status != "failed" and s.runs < FEW_RUNS]:
+        least = min(few, key=lambda setting: setting.runs)
+        harm = "gives no interval" if least.runs == 1 else "can make intervals too narrow"
+        message = f"Too few seeds: {count(least.runs, 'run')} a setting {harm}. For more:"
+        yield Advice("seeds", message, commands.extend(sweep, least, {"seeds": str(ENOUGH_RUNS)}))
+
+
+def _cut_off(sweep: Sweep) -> Iterator[Advice]:
+    cut = [
+        setting
+        for setting in sweep.settings
+        # To keep a pole up until the cut-off is success.
+        if setting.score("truncated").mean > MANY_CUT_OFF
+        and "cartpole" not in str(setting.at(["env.kind", "env.id"])).lower()
+    ]
+    if cut:
+        worst = max(cut, key=lambda setting: setting.score("truncated").mean)
+        limit = worst.keys.get("env.max_steps")
+        longer = {"env.max_steps": text(10 * limit if isinstance(limit, int) else 10_000)}
+        message = (
+            f"Many episodes were cut off in {count(len(cut), 'setting')}, up to"
+            f" {worst.score('truncated').mean:.0%} ({_name(sweep, worst)}), so the scores"
+            " depend on the cut-off. To see how much:"
+        )
+        yield Advice("cut-off", message, commands.rerun(worst, longer))
+
+
+def _on_edge(sweep: Sweep, contests: Sequence[Contest]) -> Iterator[Advice]:
+    edges: dict[tuple, list[Setting]] = defaultdict(list)
+    for winner in (winner for contest in contests for winner in contest.winners):
+        setting = winner.setting
+        merit = setting.merit(sweep.metric)
+        ties = [other for other in winner.candidates if other.merit(sweep.metric) == merit]
+        for key in sweep.axes.tuned:
+            values, edge = levels(winner.candidates, key), setting.keys.get(key)
+            if all(map(is_number, [edge, *values])) and len(levels(ties, key)) == 1:
+                edges[key, edge, tuple(values), setting.keys.get("grid")].append(setting)
+    for (key, edge, tried, _), settings in edges.items():
+        if further := beyond(key, tried, edge):
+            side = "lowest" if edge == tried[0] else "highest"
+            who = ", ".join(levels(settings, "algo"))
+            message = f"{key}={text(edge)} won for {who}, and is the {side} value tried."
+            wider = commands.joined(sorted([*(tried if len(tried) <= 12 else [edge]), *further]))
+            command = commands.extend(sweep, settings[0], {key: wider})
+            yield Advice("edge", f"{message} To widen the range:", command)
+
+
+def _no_effect(sweep: Sweep) -> Iterator[Advice]:
+    axes = sweep.axes
+    for (algo,), own in group_by(sweep.settings, ["algo"]).items():
+        prints = {setting: _fingerprint(setting) for setting in own if setting.status == "ok"}
+        for key in axes.apart_from(["algo", "grid", "code"], axes.independent(axes.swept)):
+            groups = group_by(prints, axes.apart_from([key], axes.swept)).values()
+            lines = [group for group in groups if len(group) > 1]
+            if lines and all(len({prints[s] for s in line}) == 1 for line in lines):
+                message = f"{key} had no effect on {algo}: the runs are identical at every value."
+                command = commands.rerun(lines[0][0])
+                if commands.is_whole(sweep) and len(axes.partners[key]) == 1:
+                    fixed = {"algo": algo, key: commands.typed(lines[0][0], key)}
+                    command = commands.command(sweep.manifest.command, fixed)
+                yield Advice("no effect", f"{message} To run it without that axis:", command)
+
+
+def _fingerprint(setting: Setting) -> bytes:
+    return hashlib.sha256(b"".join(array.tobytes() for array in setting.values.values())).digest()

@@ -1,0 +1,95 @@
+"""The shape of a sweep, worked out from its settings, so that merged sweeps have one too."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from tdsweep.analysis.labels import is_number
+from tdsweep.analysis.settings import Setting
+from tdsweep.keys import GROUPS, Kind, kind_of
+
+_FIRST = ("grid", "env", "algo", "alpha", "epsilon", "gamma")
+
+
+@dataclass(frozen=True)
+class Axes:
+    columns: list[str]  # every key that varies
+    conditions: list[str]  # swept keys that change the question
+    parameters: list[str]  # swept keys that are tuned, `algo` first if it is one
+    partners: dict[str, set[str]]  # for each swept key, itself and those that move with it
+
+    @property
+    def swept(self) -> list[str]:
+        return self.conditions + self.parameters
+
+    @property
+    def tuned(self) -> list[str]:
+        return [key for key in self.parameters if key != "algo"]
+
+    def independent(self, keys: Sequence[str]) -> list[str]:
+        """`keys`, with only the first of those that move together."""
+        return [key for at, key in enumerate(keys) if self.partners[key].isdisjoint(keys[:at])]
+
+    def apart_from(self, keys: Iterable[str], among: Iterable[str]) -> list[str]:
+        """The keys of `among` that can stay fixed while `keys` change."""
+        moving = {partner for key in keys for partner in self.partners.get(key, {key})}
+        return [key for key in among if key not in moving]
+
+
+def is_condition(key: str) -> bool:
+    return key == "code" or kind_of(key) is Kind.CONDITION
+
+
+def follows(settings: Iterable[Setting], key: str, leaders: Sequence[str]) -> bool:
+    """Whether the values of `leaders` decide that of `key`."""
+    seen: dict[tuple, object] = {}
+    return all(seen.setdefault(s.at(leaders), s.keys.get(key)) == s.keys.get(key) for s in settings)
+
+
+def find_axes(settings: Sequence[Setting]) -> Axes:
+    keys = sorted({key for setting in settings for key in setting.keys}, key=_place)
+    values = {key: {setting.keys.get(key) for setting in settings} for key in keys}
+    varying = [key for key in keys if len(values[key]) > 1]
+    swept = [key for key in varying if not follows(settings, key, _leaders(key, varying))]
+    columns = [
+        key
+        for key in varying
+        if key in swept or (len(values[key] - {None}) > 1 and not _repeats_group(settings, key))
+    ]
+    partners = {
+        key: {
+            other
+            for other in swept
+            if len(values[key]) == len(values[other]) and follows(settings, other, [key])
+        }
+        for key in swept
+    }
+    conditions = [key for key in swept if is_condition(key)]
+    return Axes(columns, conditions, [key for key in swept if key not in conditions], partners)
+
+
+def _place(key: str) -> tuple:
+    return not is_condition(key), _FIRST.index(key) if key in _FIRST else len(_FIRST), key
+
+
+def _leaders(key: str, varying: Sequence[str]) -> list[str]:
+    """The choices from which `key` may merely follow."""
+    if key in ("grid", "algo", "code"):
+        return []
+    if key in GROUPS:
+        return ["grid"]
+    # A budget that differs between algorithms still changes the question.
+    groups = ("env",) if is_condition(key) else GROUPS
+    return [leader for leader in ("grid", *groups) if leader in varying]
+
+
+def _repeats_group(settings: Iterable[Setting], key: str) -> bool:
+    group = key.partition(".")[0]
+    return group != key and all(s.keys.get(key) == s.keys.get(group) for s in settings)
+
+
+def is_geometric(values: Sequence) -> bool:
+    """Whether sorted values are spaced more evenly by ratio than by difference."""
+    if len(values) < 3 or not all(map(is_number, values)) or values[0] <= 0:
+        return False
+    middle = (values[(len(values) - 1) // 2] * values[len(values) // 2]) ** 0.5
+    return values[-1] >= 8 * values[0] and middle - values[0] < 0.3 * (values[-1] - values[0])

@@ -1,0 +1,105 @@
+"""Commands that can be pasted into a shell."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from tdsweep.analysis.filters import listed
+from tdsweep.analysis.labels import text
+from tdsweep.analysis.parts import NULL
+from tdsweep.analysis.settings import Setting
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.analysis.winners import Contest, Winner
+
+Changes = Mapping[str, str | None]  # None removes a key
+
+
+def command(overrides: Iterable[str], changes: Changes | None = None) -> str:
+    """`tdsweep` and the overrides. A changed key replaces its old value."""
+    changes = changes or {}
+    kept = [one for one in overrides if one.partition("=")[0].lstrip("+") not in changes]
+    added = [f"{key}={value}" for key, value in changes.items() if value is not None]
+    return shlex.join(["tdsweep", *kept, *added])
+
+
+def joined(values: Iterable) -> str:
+    return ",".join(dict.fromkeys(map(text, values)))
+
+
+def quoted(path: Path) -> str:
+    """A path as Hydra's grammar takes it."""
+    name = path.as_posix()
+    return (
+        name if re.fullmatch(r"[\w./-]+", name, re.ASCII) else "'" + name.replace("'", r"\'") + "'"
+    )
+
+
+def typed(setting: Setting, key: str) -> str:
+    part = setting.parts[0]
+    return part.typed(key) or text(part.config[key])
+
+
+def rerun(setting: Setting, changes: Changes | None = None) -> str:
+    """The command that runs one setting alone, with all its seeds."""
+    seeds = joined(part.config["seed"] for part in setting.parts)
+    pooled = {"seed": seeds} if len(setting.parts) > 1 else {}
+    return command(setting.parts[0].overrides, {**pooled, **(changes or {})})
+
+
+def resume(sweep: Sweep, changes: Changes | None = None, source: int = 0) -> str:
+    """The command that adds to a sweep's folder whatever it lacks."""
+    folder, manifest = sweep.sources.folders[source], sweep.sources.manifests[source]
+    return command(manifest.command, {**(changes or {}), "out": quoted(folder.path)})
+
+
+def is_whole(sweep: Sweep) -> bool:
+    """Whether this is one unfiltered folder, which its own command can extend."""
+    return len(sweep.sources.folders) == 1 and not sweep.sources.where
+
+
+def extend(sweep: Sweep, setting: Setting, changes: Changes) -> str:
+    """The sweep's command with changes or, where no one command made it, the setting's."""
+    metric = {"metric": sweep.metric} if sweep.metric != sweep.manifest.metric else {}
+    zipped = any(len(sweep.axes.partners.get(key, ())) > 1 for key in changes)
+    if zipped or not is_whole(sweep):
+        return rerun(setting, {**changes, **_metric(sweep)})
+    named = "grid" in sweep.axes.swept and setting.keys["grid"] != NULL
+    grid = {"grid": setting.keys["grid"]} if named else {}
+    return resume(sweep, {**grid, **changes, **metric})
+
+
+def _metric(sweep: Sweep) -> Changes:
+    return {} if sweep.metric == "mean_return" else {"metric": sweep.metric}
+
+
+def confirm(sweep: Sweep, unconfirmed: Sequence[tuple[Contest, Winner]]) -> str:
+    """The command that runs winners on fresh streams and reports again."""
+    if is_whole(sweep):
+        return resume(sweep, {"confirm": None, "metric": sweep.metric})
+    paths = [folder.path for folder in sweep.sources.folders]
+    steps = []
+    for contest, winner in unconfirmed:
+        name = f"confirm_{winner.setting.parts[0].entry.identity[:8]}"
+        paths.append(sweep.path.parent / name)
+        changes = {"confirm": None, "metric": sweep.metric, "out": quoted(paths[-1])}
+        steps.append(rerun(winner.setting, {**_rivalry(sweep, contest, winner), **changes}))
+    report = ["report", *(path.as_posix() for path in paths), *filters(sweep)]
+    return " && ".join([*steps, command(report, {"metric": sweep.metric})])
+
+
+def filters(sweep: Sweep) -> list[str]:
+    return [f"{key}={joined(listed(values))}" for key, values in sweep.sources.where.items()]
+
+
+def _rivalry(sweep: Sweep, contest: Contest, winner: Winner) -> Changes:
+    """A sweep confirms only what it chose, so give the winner a near rival that it beats."""
+    ours = winner.setting
+
+    def differences(other: Setting) -> list[str]:
+        shared = (key for key in sweep.axes.parameters if key in ours.keys and key in other.keys)
+        return [key for key in shared if ours.keys[key] != other.keys[key]]
+
+    others = (setting for setting in contest.settings if setting is not ours)
+    rival = min(others, key=lambda other: (len(differences(other)), other.merit(sweep.metric)))
+    return {key: f"{typed(ours, key)},{typed(rival, key)}" for key in differences(rival)}

@@ -1,0 +1,109 @@
+"""Whether one setting really beats another, and how often."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tdsweep.analysis import stats
+from tdsweep.analysis.settings import Setting, direction
+from tdsweep.analysis.winners import Contest, Winner
+
+
+@dataclass(frozen=True)
+class Comparison:
+    better: Setting
+    worse: Setting
+    gap: stats.Estimate  # in the metric's units, positive where `better` is better
+    p: float
+    runs: int
+    paired: bool
+    identical: bool
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p < stats.SIGNIFICANCE
+
+
+@dataclass(frozen=True)
+class Rank:
+    setting: Setting
+    places: list[float]  # the share of contests in which it comes first, second ...
+
+    @property
+    def episodes_to_optimal(self) -> float:
+        """The median among the runs that get there."""
+        values = self.setting.values
+        if "reached_optimal" not in values or not values["reached_optimal"].any():
+            return np.nan
+        return float(np.median(values["episodes_to_optimal"][values["reached_optimal"] > 0]))
+
+
+def _merits(setting: Setting, metric: str) -> np.ndarray:
+    return direction(metric) * setting.values[metric].astype(float)
+
+
+def _shared_runs(a: Setting, b: Setting, metric: str) -> np.ndarray:
+    """The merits [2, run] of the runs that drew from the same streams."""
+    ours, theirs = a.by_seed(metric), b.by_seed(metric)
+    sizes = {seed: min(len(ours[seed]), len(theirs[seed])) for seed in ours if seed in theirs}
+    pairs = [np.array([ours[seed][:n], theirs[seed][:n]], float) for seed, n in sizes.items()]
+    return direction(metric) * np.concatenate([np.empty((2, 0)), *pairs], axis=1)
+
+
+def compare(a: Setting, b: Setting, metric: str) -> Comparison:
+    """A paired t test on the runs that both have; Welch's where they share none."""
+    ours, theirs = _shared_runs(a, b, metric)
+    paired = len(ours) >= min(2, a.runs, b.runs)
+    if not paired:
+        ours, theirs = _merits(a, metric), _merits(b, metric)
+    if ours.mean() < theirs.mean():
+        a, b, ours, theirs = b, a, theirs, ours
+    runs = min(len(ours), len(theirs))
+    if runs < 2:
+        gap, p = stats.MISSING._replace(mean=ours.mean() - theirs.mean()), 1.0
+    else:
+        gap, p = (stats.paired_test if paired else stats.welch_test)(ours, theirs)
+    return Comparison(a, b, gap, p, runs, paired, paired and np.array_equal(ours, theirs))
+
+
+def _corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    adjusted = stats.holm([comparison.p for comparison in comparisons])
+    return [replace(one, p=float(p)) for one, p in zip(comparisons, adjusted, strict=True)]
+
+
+def _rivals(contest: Contest, metric: str) -> list[Setting]:
+    able = [setting for setting in contest.finalists if setting.can_win(metric)]
+    return sorted(able, key=lambda setting: -setting.merit(metric))
+
+
+def compare_algorithms(contest: Contest, metric: str) -> list[Comparison]:
+    """Every pair of winners, the leader's first, with Holm's correction over the pairs."""
+    pairs = itertools.combinations(_rivals(contest, metric), 2)
+    return _corrected([compare(a, b, metric) for a, b in pairs])
+
+
+def close_seconds(winner: Winner, metric: str) -> int:
+    """How many of its algorithm's other settings the winner does not clearly beat."""
+    others = (s for s in winner.candidates if s is not winner.setting and s.can_win(metric))
+    comparisons = _corrected([compare(winner.setting, other, metric) for other in others])
+    return sum(not comparison.is_clear for comparison in comparisons)
+
+
+def chance_of_beating(comparison: Comparison, metric: str) -> float:
+    a, b = comparison.better, comparison.worse
+    if comparison.runs < 2:
+        return np.nan
+    ours, theirs = _shared_runs(a, b, metric)
+    return stats.chance_of_beating(_merits(a, metric), _merits(b, metric), ours - theirs)
+
+
+def rank(contest: Contest, metric: str) -> list[Rank]:
+    """The winners' places in single runs. It needs a run of another index for each of them."""
+    rivals = _rivals(contest, metric)
+    runs = min((setting.runs for setting in rivals), default=0)
+    if not 2 <= len(rivals) <= runs:
+        return []
+    shares = stats.rank_shares(np.array([_merits(setting, metric)[:runs] for setting in rivals]))
+    return [Rank(*pair) for pair in zip(rivals, shares.tolist(), strict=True)]

@@ -1,0 +1,118 @@
+"""Algorithms across environments: tuned performance T, and sensitivity T - C.
+
+After Adkins, Bowling and White (2024). Scores are scaled within each environment so that the 5th
+and 95th percentiles over all its settings are 0 and 1. T is the mean over environments of each
+one's best setting; C is the best mean that a single setting reaches.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from tdsweep.analysis.axes import Axes
+from tdsweep.analysis.labels import describe
+from tdsweep.analysis.settings import Setting, direction
+from tdsweep.analysis.stats import MISSING, Estimate, interquartile_mean, percentile_interval
+from tdsweep.analysis.winners import Contest
+
+RESAMPLES = 400
+
+
+@dataclass(frozen=True)
+class Robustness:
+    algo: str
+    budget: str  # the conditions, apart from the environment, that it holds for
+    environments: int
+    runs: int  # of the smallest setting
+    tuned: Estimate  # T
+    shared: float  # C, or NaN if no setting has a score everywhere
+    sensitivity: Estimate  # T - C
+    iqm: Estimate  # of the winners' runs in all environments
+
+
+@dataclass(frozen=True)
+class _Scale:
+    metric: str
+    zero: float
+    unit: float
+
+    def runs(self, setting: Setting) -> np.ndarray:
+        return (direction(self.metric) * setting.values[self.metric] - self.zero) / self.unit
+
+
+def across_environments(contests: Sequence[Contest], axes: Axes, metric: str) -> list[Robustness]:
+    """One result for each budget and each algorithm that has a winner in every environment."""
+    task = [key for key in axes.columns if key.startswith("env") and key not in axes.parameters]
+    budget = [key for key in axes.conditions if key not in (*task, "grid")]
+    budget = axes.apart_from(task, budget)
+    groups = defaultdict(list)
+    for contest in (contest for contest in contests if contest.winners):
+        groups[describe(contest.settings[0], budget)].append(contest)
+    results = []
+    for label, group in groups.items():
+        scaled = [(contest, scale) for contest in group if (scale := _scale(contest, metric))]
+        if len({contest.settings[0].at(task) for contest, _ in scaled}) > 1:
+            everywhere = set.intersection(*({w.setting.algo for w in c.winners} for c, _ in scaled))
+            results += [_robustness(algo, label, scaled, axes) for algo in sorted(everywhere)]
+    return sorted(results, key=lambda result: (result.budget, -result.tuned.mean))
+
+
+def _scale(contest: Contest, metric: str) -> _Scale | None:
+    """None where all settings score the same: such an environment tells nothing apart."""
+    merits = [setting.merit(metric) for setting in contest.settings if setting.can_win(metric)]
+    low, high = np.percentile(merits, [5, 95])
+    if low == high:
+        low, high = min(merits), max(merits)
+    return _Scale(metric, low, high - low) if high > low else None
+
+
+@lru_cache(maxsize=4)
+def _weights(runs: int) -> np.ndarray:
+    """[run, 1 + resample]: the plain mean, then bootstrap means. One draw serves all settings,
+    because their runs are paired."""
+    counts = np.random.default_rng(0).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)
+    return np.vstack([np.ones(runs), counts]).T / runs
+
+
+def _robustness(
+    algo: str, budget: str, scaled: Sequence[tuple[Contest, _Scale]], axes: Axes
+) -> Robustness:
+    bests, finals, sizes = [], [], set()
+    totals: dict[tuple, np.ndarray] | None = None  # of the settings that scored everywhere so far
+    for contest, scale in scaled:
+        winner = next(winner for winner in contest.winners if winner.setting.algo == algo)
+        able = [setting for setting in winner.candidates if setting.can_win(scale.metric)]
+        means = {s.at(axes.tuned): scale.runs(s) @ _weights(s.runs) for s in able}
+        bests.append(np.max(list(means.values()), axis=0))
+        if totals is not None:
+            means = {key: totals[key] + means[key] for key in totals if key in means}
+        totals = means
+        final = winner.fresh if winner.fresh and winner.fresh.can_win(scale.metric) else None
+        finals.append(scale.runs(final or winner.setting))
+        sizes |= {setting.runs for setting in able}
+    tuned = np.mean(bests, axis=0)
+    shared = np.max(list(totals.values()), axis=0) / len(scaled) if totals else tuned * np.nan
+    runs = min(sizes)
+    gap = np.maximum(tuned - shared, 0)  # rounding alone can make it negative
+    estimates = (_estimate(values, runs) for values in (tuned, gap, _iqms(finals)))
+    t, sensitivity, iqm = estimates
+    return Robustness(algo, budget, len(scaled), runs, t, float(shared[0]), sensitivity, iqm)
+
+
+def _iqms(finals: Sequence[np.ndarray]) -> np.ndarray:
+    """The interquartile mean, then its bootstrap within each environment, as in rliable."""
+    size = min(map(len, finals))  # so that every environment weighs the same
+    runs = np.array([values[:size] for values in finals])
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(size, size=runs.shape) for _ in range(RESAMPLES))
+    resampled = (interquartile_mean(np.take_along_axis(runs, draw, 1).ravel()) for draw in draws)
+    return np.array([interquartile_mean(runs.ravel()), *resampled])
+
+
+def _estimate(values: np.ndarray, runs: int) -> Estimate:
+    if runs < 2:
+        return MISSING._replace(mean=float(values[0]))
+    return percentile_interval(values[0], values[1:])

@@ -1,0 +1,74 @@
+"""Short names for config values, and their order."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tdsweep.analysis.parts import Content
+from tdsweep.analysis.settings import Setting
+
+LONGEST = 28
+ALGORITHMS = (
+    *("sarsa", "qlearning", "expected_sarsa", "double_q", "maxmin_q", "speedy_q"),
+    *("n_step_sarsa", "sarsa_lambda", "q_lambda", "monte_carlo", "dyna_q"),
+    *("td0", "n_step_td", "td_lambda", "mc_prediction"),
+)
+_PLACE = {name: place for place, name in enumerate(ALGORITHMS)}
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def text(value: Any) -> str:
+    """A value as it would be typed."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def order(value: Any) -> tuple:
+    """A sort key for mixed values: numbers, then the textbook's algorithms, then other names."""
+    if is_number(value):
+        return (0, value)
+    return (1, _PLACE[value]) if value in _PLACE else (2, text(value))
+
+
+def levels(settings: Iterable[Setting], key: str) -> list:
+    """The values of `key` among the settings that have it, in order."""
+    return sorted({setting.keys.get(key) for setting in settings} - {None}, key=order)
+
+
+def describe(setting: Setting, keys: Iterable[str]) -> str:
+    return " ".join(f"{key}={text(setting.keys[key])}" for key in keys if key in setting.keys)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shorten_contents(settings: Sequence[Setting]) -> None:
+    """Replace lists, mappings and files by what was typed for them, keeping contents apart."""
+    names: dict[str, dict[Content, str]] = defaultdict(dict)
+    holders = [(s, k, v) for s in settings for k, v in s.keys.items() if isinstance(v, Content)]
+    for setting, key, content in holders:
+        if content not in names[key]:
+            names[key][content] = _brief(setting, key, content)
+    uses = {key: Counter(labels.values()) for key, labels in names.items()}
+    for setting, key, content in holders:
+        label = names[key][content]
+        if uses[key][label] > 1:
+            label += f" #{hashlib.sha256(content.encode()).hexdigest()[:6]}"
+        setting.keys[key] = label
+
+
+def _brief(setting: Setting, key: str, content: Content) -> str:
+    typed = setting.parts[0].typed(key)
+    if typed is None and len(content) > LONGEST:
+        return text(setting.keys.get(key.partition(".")[0]))  # the option that brought it
+    label = (typed or content).strip("'\"")
+    if len(label) > LONGEST and not label.startswith(("[", "{")):
+        label = re.split(r"[/\\]", label)[-1]
+    return label if len(label) <= LONGEST else label[: LONGEST - 3] + "..."

@@ -1,0 +1,160 @@
+"""Settings: the entries of one config, pooled so that no run counts twice."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from tdsweep.analysis.parts import PER_RUN, Part
+from tdsweep.analysis.stats import MISSING, Estimate, mean_intervals
+from tdsweep.keys import Kind, kind_of
+from tdsweep.metrics import METRICS
+from tdsweep.store.entries import Arrays
+
+
+@dataclass(eq=False, slots=True)
+class Setting:
+    keys: dict[str, Any]  # the config that decides the runs, long values by their labels
+    parts: list[Part]  # one for each `seed`
+    values: Arrays  # [run], for each metric, `steps` and `diverged`
+    scores: dict[str, Estimate] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Setting {' '.join(self.parts[0].overrides)}: {self.runs} runs>"
+
+    @property
+    def algo(self) -> str:
+        return self.keys["algo"]
+
+    @property
+    def runs(self) -> int:
+        return sum(part.runs for part in self.parts)
+
+    @property
+    def diverged(self) -> int:
+        return int(np.count_nonzero(self.values.get("diverged", 0)))
+
+    @property
+    def status(self) -> str:
+        if any(part.error is not None for part in self.parts):
+            return "failed"
+        return "diverged" if self.diverged else "ok"
+
+    def at(self, keys: Iterable[str]) -> tuple:
+        return tuple(map(self.keys.get, keys))
+
+    def score(self, metric: str) -> Estimate:
+        return self.scores.get(metric, MISSING)
+
+    def merit(self, metric: str) -> float:
+        """The score with higher as better; minus infinity for a setting that cannot win."""
+        mean = self.score(metric).mean
+        return (
+            direction(metric) * mean if math.isfinite(mean) and self.status == "ok" else -math.inf
+        )
+
+    def can_win(self, metric: str) -> bool:
+        return self.merit(metric) > -math.inf
+
+    def exact(self, name: str) -> float | None:
+        """A value that the sweep solved from the task's model."""
+        value = self.parts[0].arrays.get(name)
+        return float(value) if value is not None and np.isfinite(value) else None
+
+    def by_seed(self, metric: str) -> dict[int, np.ndarray]:
+        return {p.config["seed"]: p.arrays[metric] for p in self.parts if metric in p.arrays}
+
+    def read(self, *names: str) -> list[Arrays]:
+        """Large arrays from disk, for each part that has all of `names`."""
+        found = (part.entry.arrays(names) for part in self.parts if part.error is None)
+        return [arrays for arrays in found if len(arrays) == len(names)]
+
+    def stack(self, name: str) -> np.ndarray | None:
+        """An array [run, ...] of the runs that kept it."""
+        arrays = [found[name] for found in self.read(name) if found[name].size]
+        alike = [array for array in arrays if array.shape[1:] == arrays[0].shape[1:]]
+        return np.concatenate(alike) if alike else None
+
+
+def direction(metric: str) -> int:
+    return 1 if METRICS[metric].higher_is_better else -1
+
+
+def best(settings: Iterable[Setting], metric: str) -> Setting:
+    return max(settings, key=lambda setting: setting.merit(metric))
+
+
+def group_by(settings: Iterable[Setting], keys: Sequence[str]) -> dict[tuple, list[Setting]]:
+    groups = defaultdict(list)
+    for setting in settings:
+        groups[setting.at(keys)].append(setting)
+    return dict(groups)
+
+
+@cache
+def _decides_runs(key: str) -> bool:
+    return key not in ("code", "fresh") and kind_of(key) in (Kind.PARAMETER, Kind.CONDITION)
+
+
+def signature(part: Part, by_code: bool) -> tuple:
+    """Equal for entries whose runs are draws from one distribution."""
+    items = sorted(item for item in part.config.items() if _decides_runs(item[0]))
+    return (*items, ("code", part.config["code"])) if by_code else tuple(items)
+
+
+def code_matters(parts: Sequence[Part]) -> bool:
+    """Whether two versions of the code gave different numbers for the same run."""
+    if len({part.config["code"] for part in parts}) < 2:
+        return False
+    first: dict[tuple, Part] = {}
+    for part in (part for part in parts if part.runs):
+        twin = first.setdefault((signature(part, False), part.config["seed"]), part)
+        runs = min(part.runs, twin.runs)
+        for name in set(PER_RUN) & set(part.arrays) & set(twin.arrays):
+            ours, theirs = part.arrays[name][:runs], twin.arrays[name][:runs]
+            if not np.array_equal(ours, theirs, equal_nan=True):
+                return True
+    return False
+
+
+def pool(parts: Iterable[Part], by_code: bool) -> dict[tuple, Setting]:
+    """Settings by signature. Run i depends on (`seed`, i) alone, so of the entries with one
+    `seed` the longest contains the others."""
+    groups: dict[tuple, dict[int, Part]] = defaultdict(dict)
+    for part in parts:
+        seeds, seed = groups[signature(part, by_code)], part.config["seed"]
+        seeds[seed] = max(seeds.get(seed, part), part, key=_fullness)
+    settings = {
+        key: _join(dict(key), [seeds[seed] for seed in sorted(seeds)])
+        for key, seeds in groups.items()
+    }
+    _score(settings.values())
+    return settings
+
+
+def _fullness(part: Part) -> tuple[int, int]:
+    return part.runs, len(part.arrays)
+
+
+def _join(keys: dict[str, Any], parts: list[Part]) -> Setting:
+    done = [part.arrays for part in parts if part.runs]
+    names = [name for name in PER_RUN if done and all(name in arrays for arrays in done)]
+    if len(done) == 1:
+        return Setting(keys, parts, {name: done[0][name] for name in names})
+    return Setting(keys, parts, {n: np.concatenate([arrays[n] for arrays in done]) for n in names})
+
+
+def _score(settings: Iterable[Setting]) -> None:
+    # Settings of one size are scored together: one at a time takes longer than reading them.
+    batches = defaultdict(list)
+    for setting in settings:
+        for metric in METRICS.keys() & setting.values.keys():
+            batches[metric, len(setting.values[metric])].append(setting)
+    for (metric, _), batch in batches.items():
+        values = np.array([setting.values[metric] for setting in batch], dtype=float)
+        for setting, estimate in zip(batch, mean_intervals(values), strict=True):
+            setting.scores[metric] = estimate

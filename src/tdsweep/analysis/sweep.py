@@ -1,0 +1,206 @@
+"""A saved sweep, or several merged, ready for questions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tdsweep.analysis import tables
+from tdsweep.analysis.axes import Axes, find_axes
+from tdsweep.analysis.curves import Curve, read_curve
+from tdsweep.analysis.filters import Where, check_keys, keep
+from tdsweep.analysis.labels import count, describe, levels, order, shorten_contents
+from tdsweep.analysis.parts import Known, Part, read_parts
+from tdsweep.analysis.settings import Setting, code_matters, group_by, pool, signature
+from tdsweep.analysis.winners import Contest, hold_contest
+from tdsweep.errors import UserError, suggest
+from tdsweep.metrics import CURVES, METRICS
+from tdsweep.store.entries import Entry
+from tdsweep.store.folder import BLENDS, CONFIRMATIONS, SETTINGS, Folder, Manifest, locate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class Sources:
+    """The folders behind a sweep, and what they hold beside the settings."""
+
+    folders: list[Folder]
+    manifests: list[Manifest]
+    where: Where
+    by_code: bool = False  # whether versions of the code disagree, and so are kept apart
+    algorithms: list[str] = field(default_factory=list)
+    damaged: dict[str, list[str]] = field(default_factory=dict)  # by section
+    confirmations: dict[tuple, Setting] = field(default_factory=dict)
+    blends: list[Part] = field(default_factory=list)
+
+    def read(self, section: str, known: Known | None = None) -> list[Part]:
+        entries = (entry for folder in self.folders for entry in folder.entries(section))
+        parts, self.damaged[section] = read_parts(entries, known or {})
+        return parts
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep:
+    """Settings with their runs. `settings[i]` is row i of `table`."""
+
+    settings: list[Setting]
+    metric: str
+    sources: Sources
+
+    def __repr__(self) -> str:
+        return f"<Sweep {self.path}: {self.summary()}; metric {self.metric}>"
+
+    @property
+    def path(self) -> Path:
+        return self.sources.folders[0].path
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.sources.manifests[0]
+
+    @cached_property
+    def axes(self) -> Axes:
+        return find_axes(self.settings)
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """One row a setting, as in results.csv."""
+        return _frame(tables.results(self.settings, self.axes, self.path))
+
+    @cached_property
+    def runs(self) -> "pd.DataFrame":
+        """One row a run."""
+        return _frame(tables.runs(self.settings, self.axes))
+
+    def summary(self) -> str:
+        runs = sum(setting.runs for setting in self.settings)
+        shape = " x ".join(f"{len(levels(self.settings, key))} {key}" for key in self.axes.swept)
+        settings = count(len(self.settings), "setting") + (f" ({shape})" if shape else "")
+        return f"{settings}, {count(runs, 'run')}"
+
+    def select(self, where: Where | None = None, metric: str | None = None) -> "Sweep":
+        """The settings that match, as in `{"alpha": [0.1, 0.5]}`, perhaps under another metric."""
+        if not where and metric in (None, self.metric):
+            return self
+        check_keys(where or (), (setting.keys for setting in self.settings))
+        settings = keep(self.settings, where or {}, lambda setting, key: setting.at([key]))
+        metric = _checked(metric, settings) if metric else self.metric
+        return replace(self, settings=settings, metric=metric)
+
+    def setting(self, where: Where | None = None, **keys: Any) -> Setting:
+        """The one setting that matches. Keys with a dot go in `where`."""
+        chosen = self.select({**(where or {}), **keys})
+        if len(chosen.settings) > 1:
+            example = describe(chosen.settings[0], chosen.axes.swept)
+            raise UserError(f"{len(chosen.settings)} settings match. Narrow it, as in {example}.")
+        return chosen.settings[0]
+
+    def curve(self, name: str = "returns", where: Where | None = None, **keys: Any) -> Curve:
+        """A curve of one setting."""
+        if name not in CURVES:
+            raise UserError(f"curve={name} is unknown. {suggest(name, CURVES)}")
+        if (curve := read_curve(self.setting(where, **keys), name)) is None:
+            raise UserError(f"curve={name} was not recorded. See docs/output-format.md for when.")
+        return curve
+
+    def q(self, where: Where | None = None, **keys: Any) -> np.ndarray:
+        """The final values [run, state, action] of one setting's first runs."""
+        if (q := self.setting(where, **keys).stack("q")) is None:
+            raise UserError("This setting kept no table. Run it with record.tables=1 or more.")
+        return q
+
+    def contests(self) -> list[Contest]:
+        groups = group_by(self.settings, self.axes.conditions).values()
+        return [hold_contest(group, self.metric, self._fresh) for group in groups]
+
+    def winners(self) -> list[Entry]:
+        """The entries to rerun on fresh streams: each algorithm's best, under each condition."""
+        winners = (w for contest in self.contests() if contest.has_choice for w in contest.winners)
+        return [part.entry for winner in winners for part in winner.setting.parts]
+
+    def read_extras(self) -> None:
+        """Read the manifests, confirmations and blends again."""
+        sources = self.sources
+        sources.manifests = [folder.manifest() for folder in sources.folders]
+        done = [part for part in sources.read(CONFIRMATIONS) if part.runs]
+        sources.confirmations = pool(done, sources.by_code)
+        sources.blends = [part for part in sources.read(BLENDS) if part.runs]
+
+    def blends(self) -> "Sweep":
+        """The blend scores as a sweep of their own, with the key `beta`."""
+        owners = {self._signature(s.parts[0]): s for s in self.settings if self.sources.blends}
+        parts = (part for part in self.sources.blends if self._signature(part) in owners)
+        settings = list(pool(_by_beta(parts), self.sources.by_code).values())
+        return Sweep(_arranged(settings), "greedy_return", self.sources)
+
+    def _signature(self, part: Part) -> tuple:
+        return signature(part, self.sources.by_code)
+
+    def _fresh(self, setting: Setting) -> Setting | None:
+        fresh = self.sources.confirmations.get(self._signature(setting.parts[0]))
+        return fresh if fresh and self.metric in fresh.scores else None
+
+
+def load(
+    *paths: str | Path,
+    metric: str | None = None,
+    where: Where | None = None,
+    known: Known | None = None,
+) -> Sweep:
+    """Open saved sweeps as one, keeping the settings that match `where`.
+
+    `known` holds, by identity, the config and small arrays of entries that need no reading.
+    """
+    if not paths:
+        raise UserError("No folder was given. Name a sweep, such as outputs/latest.")
+    folders = list({p.resolve(): Folder(p) for p in map(locate, paths)}.values())
+    sources = Sources(folders, [folder.manifest() for folder in folders], where or {})
+    parts = sources.read(SETTINGS, known)
+    if not parts:
+        raise UserError(
+            f"{folders[0].path} holds no finished setting."
+            f" Run its command again with out={folders[0].path}."
+        )
+    check_keys(sources.where, (part.config for part in parts))
+    parts = keep(parts, sources.where, lambda part, key: (part.config.get(key), part.typed(key)))
+    sources.by_code = code_matters(parts)
+    settings = _arranged(list(pool(parts, sources.by_code).values()))
+    sources.algorithms = levels(settings, "algo")
+    saved, there = sources.manifests[0].metric, tables.metrics_of(settings)
+    default = saved if saved in there or not there else there[0]
+    sweep = Sweep(settings, _checked(metric, settings) if metric else default, sources)
+    sweep.read_extras()
+    return sweep
+
+
+def _arranged(settings: list[Setting]) -> list[Setting]:
+    shorten_contents(settings)
+    keys = find_axes(settings).swept
+    return sorted(settings, key=lambda setting: [order(value) for value in setting.at(keys)])
+
+
+def _checked(metric: str, settings: list[Setting]) -> str:
+    there = tables.metrics_of(settings) or list(METRICS)  # none, if every setting failed
+    if metric not in METRICS:
+        raise UserError(f"metric={metric} is unknown. {suggest(metric, there)}")
+    if metric not in there:
+        raise UserError(f"metric={metric} was not recorded. Choose from {', '.join(there)}.")
+    return metric
+
+
+def _by_beta(parts: Iterator[Part]) -> Iterator[Part]:
+    for part in parts:
+        for row, beta in enumerate(part.arrays["beta"].tolist()):
+            arrays = {name: part.arrays[name][row] for name in METRICS if name in part.arrays}
+            yield replace(part, config={**part.config, "beta": beta}, arrays=arrays)
+
+
+def _frame(columns: tables.Columns) -> "pd.DataFrame":
+    import pandas as pd  # slow to import, and the command line does without it
+
+    return pd.DataFrame(columns).infer_objects()

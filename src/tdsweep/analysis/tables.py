@@ -1,0 +1,97 @@
+"""Settings as columns of plain values, for CSV files and data frames."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tdsweep.analysis.axes import Axes
+from tdsweep.analysis.settings import Setting
+from tdsweep.analysis.stats import MISSING, Estimate
+from tdsweep.analysis.winners import Contest
+from tdsweep.metrics import METRICS
+
+Columns = dict[str, Any]  # for each name a list or an array; all are equally long
+
+
+def metrics_of(settings: Iterable[Setting]) -> list[str]:
+    there = {metric for setting in settings for metric in setting.scores}
+    return [metric for metric in METRICS if metric in there]
+
+
+def key_columns(settings: Sequence[Setting], keys: Iterable[str]) -> Columns:
+    return {key: [setting.keys.get(key) for setting in settings] for key in keys}
+
+
+def estimate_columns(name: str, estimates: Sequence[Estimate]) -> Columns:
+    names = (name, f"{name}_low", f"{name}_high")
+    return {name: [estimate[at] for estimate in estimates] for at, name in enumerate(names)}
+
+
+def score_columns(settings: Sequence[Setting]) -> Columns:
+    columns: Columns = {}
+    for metric in metrics_of(settings):
+        columns |= estimate_columns(metric, [setting.score(metric) for setting in settings])
+    return columns
+
+
+def results(settings: Sequence[Setting], axes: Axes, base: Path) -> Columns:
+    """A row a setting. `folder` leads from `base` to the entry of its first seed."""
+    paths = [setting.parts[0].entry.path for setting in settings]
+    routes = {parent: _route(base, parent) for parent in {path.parent for path in paths}}
+    return {
+        **key_columns(settings, axes.columns),
+        "status": [setting.status for setting in settings],
+        "runs": [setting.runs for setting in settings],
+        "total_steps": [int(np.sum(setting.values.get("steps", 0))) for setting in settings],
+        **score_columns(settings),
+        "folder": [f"{routes[path.parent]}/{path.name}" for path in paths],
+    }
+
+
+def _route(start: Path, end: Path) -> str:
+    try:
+        return Path(os.path.relpath(end.resolve(), start.resolve())).as_posix()
+    except ValueError:  # they are on different Windows drives
+        return end.resolve().as_posix()
+
+
+def runs(settings: Sequence[Setting], axes: Axes) -> Columns:
+    """A row a run. `setting` is its setting's row in the results."""
+    parts = [part for setting in settings for part in setting.parts]
+    sizes = [setting.runs for setting in settings]
+
+    def joined(name: str, missing: Any) -> np.ndarray:
+        pieces = (part.arrays.get(name, np.full(part.runs, missing)) for part in parts)
+        return np.concatenate(list(pieces))
+
+    return {
+        "setting": np.repeat(np.arange(len(settings)), sizes),
+        **{
+            key: np.repeat(np.array(values, dtype=object), sizes)
+            for key, values in key_columns(settings, axes.columns).items()
+        },
+        "seed": np.repeat([part.config["seed"] for part in parts], [part.runs for part in parts]),
+        "run": np.concatenate([np.arange(part.runs) for part in parts]),
+        **{metric: joined(metric, np.nan) for metric in metrics_of(settings)},
+        "total_steps": joined("steps", 0),
+        "diverged": joined("diverged", False),
+    }
+
+
+def confirmations(contests: Iterable[Contest], axes: Axes, metric: str) -> Columns:
+    """A row a winner. The fresh score of an unconfirmed one is missing."""
+    winners = [winner for contest in contests if contest.has_choice for winner in contest.winners]
+    fresh = [winner.fresh.score(metric) if winner.fresh else MISSING for winner in winners]
+    return {
+        **key_columns([winner.setting for winner in winners], ["algo", *axes.columns]),
+        "tuned": [winner.setting.score(metric).mean for winner in winners],
+        **estimate_columns("fresh", fresh),
+    }
+
+
+def from_rows(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}

@@ -1,0 +1,46 @@
+"""Each algorithm's best setting under each condition."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tdsweep.analysis.settings import Setting, best, group_by
+
+
+@dataclass(frozen=True)
+class Winner:
+    setting: Setting
+    candidates: list[Setting]  # all of its algorithm's settings under the condition
+    fresh: Setting | None  # the same config on streams that had no part in choosing it
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The settings of one condition. Nothing is ever ranked across two contests."""
+
+    settings: list[Setting]
+    winners: list[Winner]  # best tuned score first
+
+    @property
+    def has_choice(self) -> bool:
+        return len(self.settings) > 1
+
+    @property
+    def is_confirmed(self) -> bool:
+        return all(winner.fresh for winner in self.winners)
+
+    @property
+    def finalists(self) -> list[Setting]:
+        """The runs on which algorithms are compared: fresh ones, if all winners have them."""
+        fresh = [winner.fresh for winner in self.winners if winner.fresh]
+        return fresh if self.is_confirmed else [winner.setting for winner in self.winners]
+
+
+def hold_contest(
+    settings: Sequence[Setting], metric: str, fresh: Callable[[Setting], Setting | None]
+) -> Contest:
+    winners = []
+    for candidates in group_by(settings, ["algo"]).values():
+        if (winner := best(candidates, metric)).can_win(metric):
+            winners.append(Winner(winner, candidates, fresh(winner)))
+    winners.sort(key=lambda winner: -winner.setting.merit(metric))
+    return Contest(list(settings), winners)

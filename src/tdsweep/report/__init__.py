@@ -1,0 +1,1 @@
+"""Findings for people: figures, CSV files, the terminal and the page."""

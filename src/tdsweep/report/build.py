@@ -1,0 +1,47 @@
+"""Writing a sweep's report into a folder."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from tdsweep.analysis.advice import Advice
+from tdsweep.analysis.findings import Findings, find
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.errors import UserError, suggest
+from tdsweep.report.gallery import FORMATS, draw_all
+from tdsweep.report.page import render_page
+from tdsweep.report.sheets import sheets, write_csv
+
+DRAWN = ".drawn"  # in figures/: the files that are ours, and so may be removed when stale
+
+
+def write_report(sweep: Sweep, out: Path, formats: list[str] | None = None) -> Findings:
+    """Write the CSV files, figures/ and report.html into `out`."""
+    formats = sweep.manifest.formats if formats is None else formats
+    for name in formats:
+        if name not in FORMATS:
+            raise UserError(f"formats={name} is unknown. {suggest(name, FORMATS)}")
+    folder = out / "figures"
+    folder.mkdir(parents=True, exist_ok=True)
+    findings = find(sweep)
+    for name, columns in sheets(sweep, findings, out).items():
+        if columns:
+            write_csv(out / name, columns)
+        else:
+            (out / name).unlink(missing_ok=True)
+    gallery = draw_all(sweep, folder, formats)
+    _remove_stale(folder, [f"{p.stem}.{suffix}" for p in gallery.pictures for suffix in formats])
+    skipped = [Advice("figure", reason, "") for reason in gallery.skipped]
+    findings = replace(findings, advice=findings.advice + skipped)
+    page = render_page(sweep, findings, gallery.pictures)
+    (out / "report.html").write_text(page, encoding="utf-8")
+    return findings
+
+
+def _remove_stale(folder: Path, current: Collection[str]) -> None:
+    record = folder / DRAWN
+    earlier = record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
+    for file in folder.iterdir():
+        if file.name in earlier and file.name not in current:
+            file.unlink()
+    record.write_text("".join(f"{name}\n" for name in current), encoding="utf-8")

@@ -1,0 +1,162 @@
+"""A figure in the making: its options, panels, legend and caption.
+
+Everything is placed by arithmetic, because a layout engine would draw each figure twice.
+"""
+
+import io
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.errors import UserError
+from tdsweep.metrics import METRICS
+from tdsweep.report.figures.style import INK, MUTED, plain
+from tdsweep.report.specs import check_figure
+
+Target = Axes | Sequence[Axes] | np.ndarray | None
+Content = TypeVar("Content")
+MOST_PANELS, MOST_LABELS = 12, 24
+DPI = 150
+LEFT, RIGHT, BELOW, ROW = 0.85, 0.25, 0.58, 0.2  # inches: round a panel, and of a line of text
+
+
+class NothingToDraw(UserError):
+    """The sweep holds nothing for this kind of figure."""
+
+
+class Sheet(Figure):
+    """A figure that pyplot does not know of, and that notebooks show all the same."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png")
+        return image.getvalue()
+
+
+class Plot:
+    def __init__(self, kind: str, sweep: Sweep, ax: Target, options: Mapping[str, Any]) -> None:
+        check_figure({"kind": kind, **options})
+        self.options = options
+        self.sweep = sweep.select(options.get("where"), options.get("metric"))
+        self.metric = self.sweep.metric
+        self.metric_label = METRICS[self.metric].label
+        self.legend: dict[str, Artist] = {}
+        self.notes: list[str] = []
+        self.margins = [LEFT, RIGHT, BELOW]
+        self._borrowed = ax is not None
+        self._axes: list[Axes] = (
+            list(np.ravel(np.array(ax, dtype=object))) if ax is not None else []
+        )
+
+    def panels(
+        self, contents: Mapping[str, Content], lack: str, aspect: float | None = None
+    ) -> list[tuple[Axes, Content]]:
+        """Axes for each of `contents`, by title. `lack` says what is missing if there is none."""
+        if not contents:
+            raise NothingToDraw(f"There is nothing to draw: {lack}.")
+        if self._borrowed and len(self._axes) < len(contents):
+            raise UserError(
+                f"ax holds {len(self._axes)} axes, but the figure has {len(contents)} panels."
+                " Pass a list of axes, or choose one panel with where={...}."
+            )
+        if not self._borrowed:
+            if len(contents) > MOST_PANELS:
+                self.note(f"The first {MOST_PANELS} of {len(contents):,} panels are shown.")
+            sheet = Sheet(dpi=DPI, facecolor="white")
+            self._axes = [sheet.add_axes((0, 0, 1, 1)) for _ in list(contents)[:MOST_PANELS]]
+        self._axes = self._axes[: len(contents)]
+        self._columns = {1: 1, 2: 2, 4: 2}.get(len(self._axes), 3)
+        self.panel_width = width = {1: 5.9, 2: 3.9, 3: 3.1}[self._columns]
+        self._size = (width, width * (aspect or (0.6 if self._columns == 1 else 0.75)))
+        for ax, title in zip(self._axes, contents, strict=False):
+            ax.set_title(_wrapped(title, width * 13), fontsize=9.5, color=INK, y=1, pad=5)
+            ax.spines[["top", "right"]].set_visible(False)
+            ax.tick_params(labelsize=9, colors=INK)
+        return list(zip(self._axes, contents.values(), strict=False))
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def finish(self, title: str, xlabel: str = "", ylabel: str = "") -> Figure:
+        title = self.options.get("title", title)
+        for index, ax in enumerate(self._axes):
+            ax.set_xlabel(plain(xlabel), fontsize=10)
+            if self._borrowed or index % self._columns == 0:
+                ax.set_ylabel(_wrapped(ylabel, self._size[1] * 13), fontsize=10)
+            if "xlim" in self.options:
+                ax.set_xlim(*self.options["xlim"])
+            if "ylim" in self.options:
+                ax.set_ylim(*self.options["ylim"])
+        if len(self.legend) > MOST_LABELS:
+            self.note(f"The legend names the first {MOST_LABELS} of {len(self.legend):,} lines.")
+        labels = [plain(label) for label in self.legend][:MOST_LABELS]
+        handles = list(self.legend.values())[:MOST_LABELS]
+        figure = self._axes[0].get_figure(root=True)
+        assert figure is not None
+        if self._borrowed:
+            self._annotate_borrowed(title, handles, labels)
+        else:
+            figure.set_label(f"{title}. {' '.join(self.notes)}")
+            self._lay_out(figure, title, handles, labels)
+        return figure
+
+    def _annotate_borrowed(self, title: str, handles: list[Artist], labels: list[str]) -> None:
+        first = self._axes[0]
+        if len(self._axes) == 1 and ("title" in self.options or not first.get_title()):
+            first.set_title(plain(title), fontsize=10)
+        if handles:
+            first.legend(handles, labels, fontsize=8)
+        caption = _wrapped(" ".join(self.notes), first.bbox.width / first.figure.dpi * 18)
+        place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+        first.annotate(caption, (0, 0), (0, -38), va="top", fontsize=7, color=MUTED, **place)
+
+    def _lay_out(
+        self, figure: Figure, title: str, handles: list[Artist], labels: list[str]
+    ) -> None:
+        (wide, high), (left, right, below) = self._size, self.margins
+        width = self._columns * (left + wide + right)
+        title = _wrapped(title, (width - 0.3) * 9.5)
+        caption = _wrapped(" ".join(self.notes), (width - 0.3) * 17)
+        across = _legend_columns(labels, width - 0.3)
+        heading = 0.15 + 0.24 * _lines(title)
+        top = heading + ROW * math.ceil(len(labels) / across) + 0.1
+        above = 0.05 + ROW * max(_lines(ax.get_title()) for ax in self._axes)
+        rows = math.ceil(len(self._axes) / self._columns)
+        height = top + rows * (above + high + below) + 0.14 * _lines(caption) + 0.15
+        figure.set_size_inches(width, height)
+        for index, ax in enumerate(self._axes):
+            row, column = divmod(index, self._columns)
+            x = column * (left + wide + right) + left
+            y = height - top - row * (above + high + below) - above - high
+            ax.set_position((x / width, y / height, wide / width, high / height))
+        edge = 0.15 / width
+        figure.text(edge, 1 - 0.12 / height, title, va="top", size=12, weight="bold", color=INK)
+        figure.text(edge, 0.1 / height, caption, va="bottom", size=7.5, color=MUTED)
+        if handles:
+            corner = (edge, 1 - heading / height)
+            spacing = {"borderaxespad": 0, "handlelength": 2.4, "columnspacing": 1.4}
+            style: dict[str, Any] = {"frameon": False, "fontsize": 9, "ncols": across, **spacing}
+            figure.legend(handles, labels, loc="upper left", bbox_to_anchor=corner, **style)
+
+
+def _legend_columns(labels: Sequence[str], inches: float) -> int:
+    for across in range(len(labels), 1, -1):
+        columns = np.array_split(np.array([len(label) for label in labels]), across)
+        if sum(0.58 + 0.068 * column.max() for column in columns) <= inches:
+            return math.ceil(len(labels) / math.ceil(len(labels) / across))
+    return 1
+
+
+def _wrapped(words: str, letters: float) -> str:
+    return plain(textwrap.fill(words, max(int(letters), 12), break_on_hyphens=False))
+
+
+def _lines(words: str) -> int:
+    return len(words.splitlines())

@@ -1,0 +1,132 @@
+"""Maps of grid tasks: the layout, the learned values and the greedy policy."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from tdsweep.analysis.labels import describe, order
+from tdsweep.analysis.settings import Setting
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.report.figures.canvas import MOST_PANELS, Plot, Target
+from tdsweep.report.figures.pairs import colour_bar
+from tdsweep.report.figures.style import INK, MUTED, algorithm_pens
+
+TERRAIN = {"#": ("wall", "#3a3a3a"), "C": ("cliff", "#b3a79b"), "H": ("hole", "#000000")}
+MOST_ARROWS = 2500
+# Without viridis's darkest part, so that dark arrows show on every cell.
+_VALUES = ListedColormap(colormaps["viridis"](np.linspace(0.35, 1, 128)) * 0.7 + 0.3)
+
+
+def maps(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
+    """The first run of each algorithm's winner: values, greedy actions and its greedy path."""
+    plot = Plot("maps", sweep, ax, options)
+    axes, panels = plot.sweep.axes, {}
+    for contest in plot.sweep.contests():
+        for setting in sorted((w.setting for w in contest.winners), key=lambda s: order(s.algo)):
+            if setting.keys.get("env.kind") == "grid":
+                keys = [*axes.conditions, "algo", *axes.tuned]
+                panels[describe(setting, keys).replace("algo=", "")] = setting
+    shown = list(panels.values())[: MOST_PANELS if ax is None else None]
+    tables = {setting: setting.stack("q") for setting in shown}
+    panels = {title: s for title, s in panels.items() if tables.get(s, True) is not None}
+    envs = {setting: setting.parts[0].entry.config()["env"] for setting in shown}
+    aspect = max((len(env["map"]) / len(env["map"][0]) for env in envs.values()), default=1)
+    drawn = plot.panels(panels, "no winner on a grid kept its table", min(max(aspect, 0.2), 1.1))
+    plot.margins = [0.15, 0.15, 0.4 if any(any(env["wind"]) for env in envs.values()) else 0.15]
+    values = {s: _values(envs[s], q[0]) for s, q in tables.items() if q is not None}
+    for panel, setting in drawn:
+        # Algorithms share a colour scale; conditions, whose values do not compare, do not.
+        alike = [
+            v for s, v in values.items() if s.at(axes.conditions) == setting.at(axes.conditions)
+        ]
+        pool = np.concatenate([value.ravel() for value in alike])
+        scale = ScalarMappable(Normalize(np.nanmin(pool), np.nanmax(pool)), _VALUES)
+        _panel(plot, panel, setting, envs[setting], scale.to_rgba(values[setting]))
+        colour_bar(plot, panel, scale)
+    plot.note(
+        "One run of each winner. Colour: the highest value in a cell. Arrows: greedy actions."
+    )
+    return plot.finish("Learned values and greedy paths")
+
+
+def _cells(env: Mapping[str, Any]) -> np.ndarray:
+    return np.array([list(row) for row in env["map"]])
+
+
+def _values(env: Mapping[str, Any], q: np.ndarray) -> np.ndarray:
+    """[row, column]; NaN where an agent never stands."""
+    cells = _cells(env)
+    values = q[: cells.size].max(axis=1).reshape(cells.shape)
+    return np.where(np.isin(cells, ["G", *TERRAIN]), np.nan, values)
+
+
+def draw_layout(ax: Axes, env: Mapping[str, Any], floor: np.ndarray | None = None) -> list[str]:
+    """Draw a grid over the colours `floor` [row, column, 4]. Gives the letters of its terrain."""
+    cells = _cells(env)
+    image = np.full((*cells.shape, 4), to_rgba("#f4f4f4")) if floor is None else floor.copy()
+    image[cells == "G"] = to_rgba("white")
+    for letter, (_, color) in TERRAIN.items():
+        image[cells == letter] = to_rgba(color)
+    ax.imshow(image, interpolation="none")
+    rows, columns = cells.shape
+    if cells.size <= MOST_ARROWS:
+        ax.hlines(np.arange(rows - 1) + 0.5, -0.5, columns - 0.5, color="white", linewidth=0.5)
+        ax.vlines(np.arange(columns - 1) + 0.5, -0.5, rows - 0.5, color="white", linewidth=0.5)
+    box = {"boxstyle": "circle,pad=0.12", "facecolor": "white", "linewidth": 0}
+    for row, column in np.argwhere(np.isin(cells, ["S", "G"]))[:50]:
+        look: dict[str, Any] = {"size": 8, "weight": "bold", "bbox": box, "zorder": 6}
+        ax.text(column, row, cells[row, column], ha="center", va="center_baseline", **look)
+    wind = {column: push for column, push in enumerate(env["wind"]) if push}
+    ax.set_xticks(list(wind), [f"{'↑' if push > 0 else '↓'}{abs(push)}" for push in wind.values()])
+    ax.set_yticks([])
+    ax.tick_params(length=0, labelsize=8)
+    ax.spines[:].set(visible=True, color=MUTED, linewidth=0.6)
+    return [letter for letter in TERRAIN if letter in cells]
+
+
+def _panel(
+    plot: Plot, ax: Axes, setting: Setting, env: Mapping[str, Any], floor: np.ndarray
+) -> None:
+    for letter in draw_layout(ax, env, floor):
+        plot.legend[TERRAIN[letter][0]] = Patch(color=TERRAIN[letter][1])
+    if any(env["wind"]):
+        plot.note("Under each column: its wind.")
+    for arrays in setting.read("q", "moves")[:1]:
+        _arrows(ax, env, arrays["q"][0], arrays["moves"])
+    if (paths := setting.stack("paths")) is not None:
+        color = algorithm_pens(plot.sweep.sources.algorithms)[setting.algo].color
+        _path(ax, _cells(env), paths[0][paths[0] >= 0].tolist(), color)
+        plot.legend["greedy path"] = Line2D([], [], color=MUTED, linewidth=2.2)
+
+
+def _arrows(ax: Axes, env: Mapping[str, Any], q: np.ndarray, moves: np.ndarray) -> None:
+    values = _values(env, q)
+    q = q[: values.size]
+    greedy = q == values.reshape(-1, 1)
+    # Where all actions tie, nothing was learned.
+    states, actions = np.nonzero(greedy & ~greedy.all(axis=1, keepdims=True))
+    if 0 < len(states) <= MOST_ARROWS:
+        rows, columns = np.divmod(states, values.shape[1])
+        steps = moves[actions] / np.maximum(np.hypot(*moves[actions].T), 1)[:, None] * 0.55
+        look: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "units": "xy", "scale": 1}
+        look |= {"pivot": "middle", "width": 0.05, "headwidth": 4.5, "color": INK, "zorder": 4}
+        ax.quiver(columns, rows, steps[:, 1], steps[:, 0], **look)
+
+
+def _path(ax: Axes, cells: np.ndarray, states: Sequence[int], color: Any) -> None:
+    rows, columns = np.divmod(states, cells.shape[1])
+    outline = [withStroke(linewidth=4.5, foreground="white")]
+    ax.plot(columns, rows, color=color, linewidth=2.6, path_effects=outline, zorder=3)
+    if states:
+        arrived = cells.flat[states[-1]] == "G"
+        outcome = f"{len(states) - 1} steps" if arrived else "does not reach the goal"
+        ax.set_title(f"{ax.get_title()}\n{outcome}", fontsize=9.5, color=INK, y=1, pad=5)

@@ -1,0 +1,50 @@
+"""How the greedy games turned out."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from tdsweep.analysis.labels import count
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.report.figures.canvas import MOST_PANELS, Plot, Target
+from tdsweep.report.figures.marks import draw_published
+from tdsweep.report.figures.scales import fit_y, number_ticks
+from tdsweep.report.figures.series import champions
+
+BINS = 40
+
+
+def games(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
+    """A histogram of the returns of the greedy games of each line's best setting."""
+    plot = Plot("games", sweep, ax, options)
+    panels: dict[str, list] = {}
+    for title, lines in champions(plot).items():
+        read = lines if len(panels) < MOST_PANELS or ax is not None else []
+        found = [(pen, s, played) for pen, s in read if (played := s.stack("games")) is not None]
+        if found or not read:
+            panels[title] = found
+    for axes, found in plot.panels(panels, "no setting played greedy games"):
+        edges = _edges(np.concatenate([played.ravel() for *_, played in found]))
+        heights = []
+        for pen, setting, played in found:
+            shares = np.histogram(played, edges)[0] / played.size
+            axes.stairs(shares, edges, fill=True, color=pen.color, alpha=0.2, linewidth=0)
+            plot.legend.setdefault(pen.label, axes.stairs(shares, edges, **pen.line))
+            draw_published(plot, axes, pen, [setting], upright=True)
+            heights += list(shares)
+            plot.note(f"{count(played.shape[1], 'game')} from each of {count(len(played), 'run')}.")
+        bottom, top = fit_y(plot, axes, heights)
+        axes.set_ylim(max(bottom, 0), top)
+        axes.set_xscale(options.get("xscale", "linear"))
+        number_ticks(axes.xaxis, edges[0], edges[-1])
+    return plot.finish("Greedy games after training", "Return of a game", "Share of games")
+
+
+def _edges(returns: np.ndarray) -> np.ndarray:
+    """Whole returns get bins of whole width, or the bars would alternate in height."""
+    returns = returns[np.isfinite(returns)]
+    if not returns.size or (returns % 1).any():
+        return np.histogram_bin_edges(returns, BINS)
+    width = np.ceil((np.ptp(returns) + 1) / BINS)
+    return np.arange(returns.max() + 0.5, returns.min() - width, -width)[::-1]

@@ -1,0 +1,67 @@
+"""What is drawn beside our results: exact answers and published values."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from tdsweep.analysis.filters import same
+from tdsweep.analysis.settings import Setting
+from tdsweep.report.figures.canvas import Plot
+from tdsweep.report.figures.style import DASHES, INK, MUTED, Pen
+
+_LINES = {
+    "optimum": ("optimum", DASHES[4]),
+    "best_epsilon_greedy": ("best ε-greedy", DASHES[3]),
+    "optimal_epsilon_greedy": ("ε-greedy on optimal values", DASHES[2]),
+    "exact_start_value": ("exact value", DASHES[4]),
+}
+_TRAINING = ("optimum", "best_epsilon_greedy", "optimal_epsilon_greedy")
+_ANSWERS = {
+    **dict.fromkeys(("mean_return", "final_return", "returns"), _TRAINING),
+    **dict.fromkeys(("start_value", "start_values"), ("exact_start_value",)),
+    "greedy_return": ("optimum",),
+}
+
+
+def draw_exact(plot: Plot, ax: Axes, settings: Sequence[Setting], quantity: str) -> list[float]:
+    """A line for each exact value of a metric or curve on which all `settings` agree."""
+    drawn: list[float] = []
+    for name in _ANSWERS.get(quantity, ()) if plot.options.get("exact", True) else ():
+        value, *others = (setting.exact(name) for setting in settings)
+        if value is None or any(other is None or abs(other - value) > 1e-6 for other in others):
+            continue
+        if all(abs(value - earlier) > 1e-6 for earlier in drawn):
+            label, dashes = _LINES[name]
+            plot.legend[label] = ax.axhline(value, color=MUTED, lw=0.9, ls=dashes, zorder=1.5)
+            drawn.append(value)
+    return drawn
+
+
+def draw_published(
+    plot: Plot,
+    ax: Axes,
+    pen: Pen,
+    settings: Sequence[Setting],
+    place: Callable[[Any], float | None] = float,
+    upright: bool = False,
+) -> list[float]:
+    """The published values that belong to one line. Values without a place run across."""
+    drawn = []
+    for point in plot.options.get("published", ()):
+        keys = {key: value for key, value in point.items() if key not in ("at", "value")}
+        if not any(all(same(s.keys.get(k), v) for k, v in keys.items()) for s in settings):
+            continue
+        style: dict[str, Any] = {"linestyle": (0, (1, 1)), "linewidth": 1.4}
+        if "at" not in point:
+            (ax.axvline if upright else ax.axhline)(point["value"], color=pen.color, **style)
+        elif (x := place(point["at"])) is not None:
+            style = {"marker": "*", "ms": 12, "mec": INK, "mew": 0.7, "linestyle": ""}
+            ax.plot(x, point["value"], color=pen.color, zorder=4, **style)
+        else:
+            continue
+        source = plot.options.get("source", "published")
+        plot.legend[source] = Line2D([], [], color=MUTED, markerfacecolor="white", **style)
+        drawn.append(point["value"])
+    return drawn

@@ -1,0 +1,159 @@
+"""A score against one key: curves for numbers, point ranges for names."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from tdsweep.analysis.filters import same
+from tdsweep.analysis.labels import is_number, levels
+from tdsweep.analysis.settings import Setting, best, direction, group_by
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.report.figures.canvas import NothingToDraw, Plot, Target
+from tdsweep.report.figures.marks import draw_exact, draw_published
+from tdsweep.report.figures.scales import fit_y, number, on_scale, place_x
+from tdsweep.report.figures.series import Series, split
+from tdsweep.report.figures.style import MUTED, Pen, axis_name, interval_note
+
+MOST_MARKERS, MOST_OFF_SCALE_LABELS = 25, 4
+
+
+def sensitivity(sweep: Sweep, x: str, *, ax: Target = None, **options: Any) -> Figure:
+    """The metric against `x`: the best over the other parameters, and the slice at the winner."""
+    return _against(Plot("sensitivity", sweep, ax, {"x": x, **options}), x, f"Sensitivity to {x}")
+
+
+def blend(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
+    """Greedy play on β Q(Q-learning) + (1 - β) Q(SARSA), against β."""
+    blends = sweep.blends()
+    if not blends.settings:
+        raise NothingToDraw("There is no blend. Run algo=sarsa,qlearning with blend=[0,0.5,1].")
+    lines = [key for key in blends.axes.tuned if key != "beta"]
+    plot = Plot("blend", blends, ax, {"lines": lines, "xscale": "linear", **options})
+    plot.note("β = 0 is SARSA's table and β = 1 is Q-learning's.")
+    return _against(plot, "beta", "Blending the two trained tables")
+
+
+def _against(plot: Plot, x: str, title: str) -> Figure:
+    panels = split(plot, x)
+    swept = {name: lines for name, lines in panels.items() if len(_values(lines, x)) > 1}
+    for ax, lines in plot.panels(swept or panels, f"no setting has both {x} and {plot.metric}"):
+        _Panel(plot, ax, x, lines).draw()
+    plot.notes.insert(0, interval_note(plot.sweep.settings, "Bars and bands"))
+    return plot.finish(title, axis_name(x), plot.metric_label)
+
+
+def _values(lines: Sequence[Series], x: str) -> list:
+    return levels((setting for line in lines for setting in line.settings), x)
+
+
+class _Panel:
+    def __init__(self, plot: Plot, ax: Axes, x: str, lines: Sequence[Series]) -> None:
+        self.plot, self.ax, self.x, self.lines = plot, ax, x, lines
+        values = _values(lines, x)
+        self.numeric = all(map(is_number, values))
+        self.places = place_x(plot, ax, values)
+        self.settings = [setting for line in lines for setting in line.settings]
+        self.points: list[tuple[Pen, float, float, float, float]] = []  # x, mean, low, high
+        self.marks: list[float] = []
+
+    def draw(self) -> None:
+        for index, line in enumerate(self.lines):
+            side_by_side = not self.numeric and self.x != "algo"
+            shift = (index - (len(self.lines) - 1) / 2) * min(0.2, 0.7 / len(self.lines))
+            self._line(line, shift * side_by_side)
+        self.marks += draw_exact(self.plot, self.ax, self.settings, self.plot.metric)
+        scores = np.array([point[2:] for point in self.points])
+        shown = scores[on_scale(scores[:, 0], direction(self.plot.metric))]
+        self._mark_missing(*fit_y(self.plot, self.ax, [*shown.ravel(), *self.marks]))
+
+    def _line(self, line: Series, shift: float) -> None:
+        plot, pen = self.plot, line.pen
+        bests = self._best_at_each(line.settings)
+        handle = self._trace(pen, bests, shift)
+        if self.x != "algo" and pen.label != "best setting":
+            plot.legend.setdefault(pen.label, handle)
+        if len(bests) < len(line.settings):
+            plot.note("Filled points: the best over the other parameters.")
+        if (cut := self._slice(line)) != bests:
+            self._trace(replace(pen, dashes=":"), cut, shift + 0.06 * (not self.numeric), True)
+            plot.note("Hollow points: the other parameters stay at the winner's values.")
+        self.marks += draw_published(plot, self.ax, pen, line.settings, self._place)
+
+    def _place(self, at: Any) -> float | None:
+        if self.numeric and is_number(at):
+            return at
+        return next((place for value, place in self.places.items() if same(value, at)), None)
+
+    def _best_at_each(self, settings: Sequence[Setting]) -> list[Setting]:
+        bests = [best(group, self.plot.metric) for group in group_by(settings, [self.x]).values()]
+        return sorted(bests, key=lambda setting: self.places[setting.keys[self.x]])
+
+    def _slice(self, line: Series) -> list[Setting]:
+        axes = self.plot.sweep.axes
+        winner = best(self.settings if self.x == "algo" else line.settings, self.plot.metric)
+        fixed = [key for key in axes.apart_from([self.x], axes.tuned) if key in winner.keys]
+        return self._best_at_each(
+            [
+                setting
+                for setting in line.settings
+                if all(setting.keys.get(key) in (None, winner.keys[key]) for key in fixed)
+            ]
+        )
+
+    def _trace(
+        self, pen: Pen, settings: Sequence[Setting], shift: float, hollow: bool = False
+    ) -> Line2D:
+        metric = self.plot.metric
+        x = [self.places[setting.keys[self.x]] + shift for setting in settings]
+        scores = [s.score(metric) if s.can_win(metric) else [np.nan] * 3 for s in settings]
+        ends = np.reshape(scores, (-1, 3)).T
+        self.points += zip([pen] * len(x), x, *ends, strict=True)
+        # Agg cannot draw a line to a point that lies 1e300 away.
+        mean, low, high = np.clip(ends, -1e12, 1e12)
+        style = {**pen.line, "marker": pen.marker if len(x) <= MOST_MARKERS else ""}
+        style |= {"markersize": 4 if self.numeric else 6, "zorder": 3}
+        if hollow:
+            style |= {"markerfacecolor": "white", "linewidth": 1.1, "zorder": 2.5}
+            style |= {"marker": pen.marker, "markevery": -(-len(x) // MOST_MARKERS) or 1}
+        if self.numeric and len(x) > 5:
+            self.ax.fill_between(x, low, high, color=pen.color, alpha=0.18, linewidth=0)
+        else:
+            self.ax.vlines(x, low, high, color=pen.color, linewidth=1.2)
+        if not self.numeric:
+            style["linestyle"] = ""
+        return self.ax.plot(x, mean, **style)[0]
+
+    def _mark_missing(self, bottom: float, top: float) -> None:
+        """Triangles on the edge for scores beyond it, and crosses for diverged settings."""
+        worst = int(direction(self.plot.metric) < 0)
+        marks: dict[tuple[Any, str, int], dict[float, float]] = {}
+        for pen, x, mean, _, _ in self.points:
+            if not bottom <= mean <= top:
+                shape = ("x", worst) if np.isnan(mean) else ("v", 0) if mean < bottom else ("^", 1)
+                marks.setdefault((pen.color, *shape), {}).setdefault(x, mean)
+        few = sum(map(len, marks.values())) <= MOST_OFF_SCALE_LABELS
+        edges = self.ax.get_xaxis_transform()
+        for (color, marker, edge), means in marks.items():
+            style: dict[str, Any] = {"marker": marker, "linestyle": "", "clip_on": False}
+            self.ax.plot(list(means), [edge] * len(means), color=color, transform=edges, **style)
+            label = "diverged" if marker == "x" else "off the scale"
+            self.plot.legend.setdefault(label, Line2D([], [], color=MUTED, **style))
+            if few and marker != "x":
+                x = max(means, key=lambda at: abs(means[at]))
+                self.ax.annotate(
+                    number(float(f"{means[x]:.3g}")),
+                    (x, edge),
+                    (0, -7 if edge else 7),
+                    xycoords=edges,
+                    textcoords="offset points",
+                    ha="center",
+                    va="top" if edge else "bottom",
+                    fontsize=8,
+                    color=color,
+                    bbox={"facecolor": "white", "linewidth": 0, "pad": 0.8},
+                )

@@ -1,0 +1,66 @@
+"""Colours, dashes and words that all figures share."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tdsweep.analysis.labels import ALGORITHMS, count
+from tdsweep.analysis.settings import Setting
+
+INK, MUTED, FAINT = "#222222", "#5c5c5c", "#e6e6e6"
+# Okabe and Ito's colours, then Paul Tol's: both sets stay distinct to colour-blind readers.
+PALETTE = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255"),
+    *("#999933", "#555555", "#44AA99", "#4477AA", "#228833", "#AA3377", "#EE7733"),
+)
+MARKERS = "osDPXhp*"  # triangles are kept for scores that are off the scale
+DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)), (0, (2, 3)))
+_SYMBOLS = {
+    "alpha": "Step size α",
+    "epsilon": "Exploration ε",
+    "gamma": "Discount γ",
+    "algo.lam": "Trace decay λ",
+    "beta": "Weight β of Q-learning's values",
+}
+
+
+@dataclass(frozen=True)
+class Pen:
+    label: str
+    color: Any
+    marker: str = "o"
+    dashes: Any = "-"
+
+    @property
+    def line(self) -> dict[str, Any]:
+        return {"color": self.color, "linestyle": self.dashes, "linewidth": 1.6}
+
+
+def algorithm_pens(algorithms: Sequence[str]) -> dict[str, Pen]:
+    """Built-in algorithms have a colour for good; a user's own takes one that is still free."""
+    slots = {name: ALGORITHMS.index(name) for name in algorithms if name in ALGORITHMS}
+    for name in (name for name in algorithms if name not in ALGORITHMS):
+        free = [slot for slot in range(len(PALETTE)) if slot not in slots.values()]
+        slots[name] = free[0] if free else zlib.crc32(name.encode()) % len(PALETTE)
+    return {name: Pen(name, PALETTE[at], MARKERS[at % len(MARKERS)]) for name, at in slots.items()}
+
+
+def plain(words: str) -> str:
+    """Text that matplotlib will not read as mathematics."""
+    return words.replace("$", r"\$")
+
+
+def axis_name(key: str) -> str:
+    return _SYMBOLS.get(key, key)
+
+
+def sample_size(settings: Iterable[Setting]) -> str:
+    sizes = sorted({setting.runs for setting in settings} - {0}) or [0]
+    return "n = " + (f"{sizes[0]:,} to " if len(sizes) > 1 else "") + count(sizes[-1], "run")
+
+
+def interval_note(settings: Sequence[Setting], mark: str) -> str:
+    if all(setting.runs < 2 for setting in settings):
+        return "n = 1 run, so there is no interval."
+    return f"{mark}: 95% Student t interval of the mean, {sample_size(settings)}."

@@ -1,0 +1,82 @@
+"""Figures of a whole sweep: which parameters matter, and which algorithms need tuning."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from tdsweep.analysis import importance as anova
+from tdsweep.analysis.environments import across_environments
+from tdsweep.analysis.labels import count, describe
+from tdsweep.analysis.settings import group_by
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.report.figures.canvas import Plot, Target
+from tdsweep.report.figures.scales import name_ticks
+from tdsweep.report.figures.style import FAINT, algorithm_pens, sample_size
+
+MOST_BARS = 11
+
+
+def importance(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
+    """The share of the variance of single runs that is due to each parameter, pair and the seed."""
+    plot = Plot("importance", sweep, ax, options)
+    axes, panels = plot.sweep.axes, {}
+    for group in group_by(plot.sweep.settings, axes.conditions).values():
+        if shares := anova.importance(group, axes, plot.metric):
+            panels[describe(group[0], axes.conditions)] = shares
+            continue
+        # Algorithms with keys of their own form no grid together, but each may form one alone.
+        for own in group_by(group, ["algo"]).values():
+            if shares := anova.importance(own, axes, plot.metric):
+                panels[describe(own[0], [*axes.conditions, "algo"])] = shares
+    longest = min(max(map(len, panels.values()), default=0), MOST_BARS)
+    lack = "importance needs a full grid in which every setting has a score"
+    for panel, shares in plot.panels(panels, lack, aspect=max(0.3, 0.06 * longest)):
+        bars = _largest(shares)
+        colors = ["#999999" if name == anova.NOISE else "#40566b" for name in bars]
+        drawn = panel.barh(range(len(bars)), list(bars.values()), height=0.65, color=colors)
+        panel.bar_label(drawn, [f"{share:.1%}" for share in bars.values()], padding=3, size=8.5)
+        name_ticks(plot, panel.yaxis, list(bars))
+        panel.set(ylim=(len(bars) - 0.5, -0.5), xlim=(0, 1.2 * max(bars.values())))
+        panel.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        panel.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
+    plot.note(f"Exact shares for the values tried, {sample_size(plot.sweep.settings)} a setting.")
+    plot.note("× marks what two parameters do together beyond what each does alone.")
+    return plot.finish("Parameter importance", f"Share of the variance of {plot.metric}")
+
+
+def _largest(shares: dict[str, float]) -> dict[str, float]:
+    names = sorted(shares.keys() - {anova.NOISE}, key=lambda name: (-shares[name], name))
+    bars = {name: shares[name] for name in names}
+    if len(names) >= MOST_BARS:
+        bars = {name: shares[name] for name in names[: MOST_BARS - 2]}
+        bars["all others"] = sum(shares[name] for name in names[MOST_BARS - 2 :])
+    return {**bars, anova.NOISE: shares[anova.NOISE]}
+
+
+def environments(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
+    """Each algorithm's sensitivity T - C against its tuned performance T."""
+    plot = Plot("environments", sweep, ax, options)
+    panels = defaultdict(list)
+    for result in across_environments(plot.sweep.contests(), plot.sweep.axes, plot.metric):
+        if math.isfinite(result.shared):
+            panels[result.budget].append(result)
+    pens = algorithm_pens(sweep.sources.algorithms)
+    for panel, results in plot.panels(panels, "no setting ran in several environments"):
+        for result in results:
+            pen, t, gap = pens[result.algo], result.tuned, result.sensitivity
+            ends = [t.low, t.high, math.nan, t.mean, t.mean]
+            heights = [gap.mean, gap.mean, math.nan, gap.low, gap.high]
+            panel.plot(ends, heights, color=pen.color, linewidth=1.2)
+            point = panel.plot(t.mean, gap.mean, pen.marker, color=pen.color, markersize=8)
+            plot.legend[pen.label] = point[0]
+        panel.axhline(0, color="#999999", linewidth=0.8, zorder=1)
+        panel.grid(color=FAINT, linewidth=0.6)
+        panel.margins(0.1)
+        runs = count(min(result.runs for result in results), "run")
+        plot.note(f"Bars: 95% bootstrap intervals, n = {runs} a setting.")
+    plot.note("T is the mean normalised score with the best setting for each environment,")
+    plot.note("C that with one setting for all. Lower right is better.")
+    return plot.finish("Across environments", "Tuned performance T", "Sensitivity T − C")

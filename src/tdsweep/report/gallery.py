@@ -1,0 +1,94 @@
+"""Drawing a sweep's figures into a folder, with the same bytes every time."""
+
+import io
+import itertools
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.errors import UserError
+from tdsweep.report import figures
+from tdsweep.report.figures.canvas import NothingToDraw
+from tdsweep.report.selection import Spec, automatic, declared, file_stem
+from tdsweep.report.specs import check_figure
+
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
+FORMATS = tuple(_SAVING)
+
+
+@dataclass(frozen=True)
+class Picture:
+    stem: str
+    description: str
+    png: bytes
+    wide: bool  # whether it has panels side by side
+
+
+@dataclass
+class Gallery:
+    pictures: list[Picture] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # why each declared figure is absent
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """matplotlib's own defaults, whatever the user's matplotlibrc says."""
+    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    # Text stays text in SVG, and journals refuse PDF's Type 3 fonts.
+    ours = {"svg.hashsalt": "tdsweep", "svg.fonttype": "none", "pdf.fonttype": 42}
+    with matplotlib.rc_context(defaults | ours), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def draw_all(sweep: Sweep, folder: Path, formats: Sequence[str]) -> Gallery:
+    gallery = Gallery()
+    wanted = declared(sweep)
+    with house_style():
+        for spec in [*wanted, *(s for s in automatic(sweep) if not _replaced(s, wanted))]:
+            try:
+                figure = _draw(sweep, spec)
+            except UserError as error:
+                if spec in wanted:
+                    gallery.skipped.append(f"Figure {file_stem(spec)} is left out. {error}")
+                elif not isinstance(error, NothingToDraw):
+                    raise
+                continue
+            stem = _unused(file_stem(spec), [picture.stem.lower() for picture in gallery.pictures])
+            images = {suffix: _render(figure, suffix) for suffix in {"png", *formats}}
+            for suffix in formats:
+                (folder / f"{stem}.{suffix}").write_bytes(images[suffix])
+            wide = figure.get_figwidth() > 9
+            gallery.pictures.append(Picture(stem, str(figure.get_label()), images["png"], wide))
+    return gallery
+
+
+def _replaced(spec: Spec, wanted: Sequence[Spec]) -> bool:
+    return any(file_stem(spec).lower() == file_stem(other).lower() for other in wanted)
+
+
+def _draw(sweep: Sweep, spec: Spec) -> Figure:
+    check_figure(spec)  # the manifest may come from anywhere
+    options = {name: value for name, value in spec.items() if name not in ("kind", "name")}
+    return getattr(figures, spec["kind"])(sweep, **options)
+
+
+def _unused(stem: str, taken: Collection[str]) -> str:
+    names = itertools.chain([stem], (f"{stem}_{count}" for count in itertools.count(2)))
+    return next(name for name in names if name.lower() not in taken)
+
+
+def _render(figure: Figure, suffix: str) -> bytes:
+    figure.savefig(image := io.BytesIO(), format=suffix, **_SAVING[suffix])
+    return image.getvalue()

@@ -1,0 +1,79 @@
+"""report.html: one file that needs no network."""
+
+import base64
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from tdsweep.analysis import commands
+from tdsweep.analysis.findings import Findings
+from tdsweep.analysis.labels import order, text
+from tdsweep.analysis.settings import Setting, direction
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.analysis.tables import metrics_of
+from tdsweep.report import wording
+from tdsweep.report.gallery import Picture
+
+MOST_CONDITIONS = 24
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render_page(sweep: Sweep, findings: Findings, pictures: Sequence[Picture]) -> str:
+    loader = jinja2.FileSystemLoader(TEMPLATES)
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    # No "<" may reach the script element, where "</script>" would end it.
+    data = json.dumps(_table(sweep, findings), separators=(",", ":")).replace("<", r"\u003c")
+    return environment.get_template("report.html").render(
+        title=sweep.manifest.title or "Sweep report",
+        sweep=sweep,
+        findings=findings,
+        outcomes=findings.outcomes[:MOST_CONDITIONS],
+        wording=wording,
+        origins=[commands.command(manifest.command) for manifest in sweep.sources.manifests],
+        filters=commands.filters(sweep),
+        pictures=[(picture, base64.b64encode(picture.png).decode()) for picture in pictures],
+        data=data,
+        style=(TEMPLATES / "report.css").read_text(encoding="utf-8"),
+        script=(TEMPLATES / "table.js").read_text(encoding="utf-8"),
+    )
+
+
+def _table(sweep: Sweep, findings: Findings) -> dict[str, Any]:
+    """The settings by column, from which the page builds only the rows in view."""
+    settings, metric = sweep.settings, sweep.metric
+    others = [name for name in metrics_of(settings) if name != metric]
+    contests = [outcome.contest for outcome in findings.outcomes if outcome.contest.has_choice]
+    winners = {winner.setting for contest in contests for winner in contest.winners[:1]}
+    configs = [setting.parts[0].config for setting in settings]
+    names = dict.fromkeys(key for config in configs for key in config)
+    return {
+        "keys": {
+            **{key: _coded([s.keys.get(key) for s in settings]) for key in sweep.axes.columns},
+            "status": _coded(["best" if s in winners else s.status for s in settings]),
+            "runs": _coded([setting.runs for setting in settings]),
+        },
+        "metrics": {name: _means(settings, name) for name in (metric, *others)},
+        "intervals": [setting.score(metric).interval() for setting in settings],
+        "direction": direction(metric),
+        "config": {key: _coded([config.get(key) for config in configs]) for key in names},
+        "commands": [commands.rerun(setting) for setting in settings],
+    }
+
+
+def _coded(values: Sequence) -> dict[str, Any]:
+    """Each distinct value once, in order, and for each row its place among them."""
+    distinct = sorted(set(values), key=order)
+    places = {value: place for place, value in enumerate(distinct)}
+    return {
+        "labels": [text(value) for value in distinct],
+        "places": [places[value] for value in values] if len(distinct) > 1 else None,
+    }
+
+
+def _means(settings: Sequence[Setting], metric: str) -> list[float | None]:
+    means = (setting.score(metric).mean for setting in settings)
+    return [float(f"{mean:.6g}") if math.isfinite(mean) else None for mean in means]

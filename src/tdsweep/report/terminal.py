@@ -1,0 +1,99 @@
+"""The report in the terminal: short for any sweep, with commands that can be pasted."""
+
+import heapq
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.segment import Segments
+from rich.table import Table
+from rich.text import Text
+
+from tdsweep.analysis.findings import Findings, Outcome
+from tdsweep.analysis.labels import count, text
+from tdsweep.analysis.settings import Setting
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.report import wording
+from tdsweep.report.wording import Grid
+
+MOST_ROWS, MOST_CONDITIONS = 24, 4
+
+
+def show(sweep: Sweep, findings: Findings, console: Console | None = None) -> None:
+    # Names come from users, so nothing is read as markup; and a wrapped command breaks when pasted.
+    console = console or Console(markup=False, highlight=False, emoji=False)
+    outcomes = findings.outcomes[:MOST_CONDITIONS]
+
+    def say(words: str = "", style: str = "") -> None:
+        console.print(Text(words, style), soft_wrap=True)
+
+    say(sweep.summary(), "bold")
+    _print_grid(console, _settings_grid(sweep, findings.outcomes))
+    for outcome in outcomes:
+        say()
+        if outcome.condition:
+            say(outcome.condition, "bold")
+        for sentence in wording.sentences(sweep, outcome):
+            say(sentence)
+        if outcome.ranking and len(findings.outcomes) == 1:
+            _print_grid(console, wording.ranking_grid(outcome))
+    if more := len(findings.outcomes) - len(outcomes):
+        say(f"\nconfirmation.csv and comparisons.csv have {count(more, 'more condition')}.")
+    if findings.environments:
+        _print_grid(console, wording.environments_grid(findings.environments[:MOST_ROWS]))
+    for advice in findings.advice:
+        say(f"\nWarning: {advice.text}", "yellow")
+        if advice.command:
+            say(f"  {advice.command}", "cyan")
+
+
+def _print_grid(console: Console, grid: Grid) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(grid.header):
+        table.add_column(Text(name), justify="right" if index and name else "left")
+    for row in grid.rows:
+        table.add_row(*map(Text, row), style="bold green" if row[-1] == "best" else None)
+    console.print(Text(f"\n{grid.caption}", "dim"), soft_wrap=True)
+    # At its natural width: numbers folded to fit the terminal are harder to read than long rows.
+    roomy = console.options.update_width(10_000)
+    console.print(Segments(console.render(table, roomy)), crop=False)
+
+
+def _settings_grid(sweep: Sweep, outcomes: Sequence[Outcome]) -> Grid:
+    metric, first = sweep.metric, sweep.settings[0].parts[0]
+    keys = [key for key in sweep.axes.columns if key in sweep.axes.swept or first.typed(key)]
+    keys = keys or ["algo"]
+    marks = {
+        winner.setting: f"best {winner.setting.algo}" if place else "best"
+        for outcome in outcomes
+        for place, winner in enumerate(outcome.contest.winners)
+        if len(winner.candidates) > 1 or (not place and outcome.contest.has_choice)
+    }
+    shown = _leading(sweep, outcomes)
+    rows = [
+        [
+            *map(text, setting.at(keys)),
+            wording.score_text(setting, metric),
+            f"{setting.runs:,}",
+            marks.get(setting, ""),
+        ]
+        for setting in shown
+    ]
+    caption = f"{wording.metric_phrase(metric)}, with 95% intervals"
+    if len(shown) < len(sweep.settings):
+        caption += f"; the leading {len(shown)} settings, of all in results.csv"
+    return Grid(caption, [*keys, metric, "runs", ""], rows)
+
+
+def _leading(sweep: Sweep, outcomes: Sequence[Outcome]) -> list[Setting]:
+    """All settings, or the best few of each algorithm under the first conditions."""
+    if len(sweep.settings) <= MOST_ROWS:
+        return sweep.settings
+    groups = [winner.candidates for outcome in outcomes for winner in outcome.contest.winners]
+    each = min(max(MOST_ROWS // max(len(groups), 1), 1), 5)
+    leaders = [
+        setting
+        for group in groups[:MOST_ROWS]
+        for setting in heapq.nlargest(each, group, key=lambda one: one.merit(sweep.metric))
+    ]
+    return leaders or sweep.settings[:MOST_ROWS]

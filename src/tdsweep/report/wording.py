@@ -1,0 +1,131 @@
+"""The findings in words and small tables, for the terminal and the page alike."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tdsweep.analysis.comparisons import Comparison, chance_of_beating, close_seconds
+from tdsweep.analysis.environments import Robustness
+from tdsweep.analysis.findings import Outcome
+from tdsweep.analysis.labels import count, describe
+from tdsweep.analysis.settings import Setting
+from tdsweep.analysis.sweep import Sweep
+from tdsweep.analysis.winners import Contest
+from tdsweep.metrics import METRICS
+
+MOST_COMPARISONS, MOST_PLACES = 6, 3
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A small table of text."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def metric_phrase(metric: str) -> str:
+    return f"{metric} ({'higher' if METRICS[metric].higher_is_better else 'lower'} is better)"
+
+
+def score_text(setting: Setting, metric: str) -> str:
+    """A looping policy's return means little, so it never goes without the share cut off."""
+    if not setting.can_win(metric):
+        return "no score" if setting.status == "ok" else setting.status
+    cut = setting.score("greedy_truncated").mean
+    looping = f", {cut:.0%} cut off" if metric == "greedy_return" and not math.isnan(cut) else ""
+    return f"{setting.score(metric)}{looping}"
+
+
+def sentences(sweep: Sweep, outcome: Outcome) -> list[str]:
+    lines = list(_verdict(sweep, outcome.contest))
+    comparisons = outcome.comparisons
+    lines += [_comparison(one, outcome, sweep.metric) for one in comparisons[:MOST_COMPARISONS]]
+    if (more := len(comparisons) - MOST_COMPARISONS) > 0:
+        lines.append(f"comparisons.csv has {count(more, 'more pair')}.")
+    return lines
+
+
+def _verdict(sweep: Sweep, contest: Contest) -> Iterator[str]:
+    metric = sweep.metric
+    if not contest.winners:
+        yield f"No setting has a finite {metric}, so there is no winner."
+        return
+    top = contest.winners[0]
+    name = describe(top.setting, ["algo", *sweep.axes.tuned])
+    score = score_text(top.setting, metric)
+    if not contest.has_choice:
+        yield f"{name} scores {score}. It is the only setting, so nothing was chosen or compared."
+        return
+    if top.fresh:
+        fresh = score_text(top.fresh, metric)
+        yield f"Best: {name}. On fresh seeds: {fresh}. On those that chose it: {score}."
+    else:
+        yield f"Best: {name}, with {score}. Unconfirmed on fresh seeds."
+    if (others := len(top.candidates) - 1) and top.setting.runs > 1:
+        algo, close = top.setting.algo, close_seconds(top, metric)
+        if close:
+            rivals = count(others, f"other {algo} setting")
+            yield f"These seeds cannot tell it from {close:,} of {rivals}."
+        else:
+            yield f"It clearly beats every other {algo} setting."
+
+
+def _comparison(one: Comparison, outcome: Outcome, metric: str) -> str:
+    a, b = one.better.algo, one.worse.algo
+    kind = "fresh" if outcome.contest.is_confirmed else "unconfirmed"
+    runs = count(one.runs, f"{kind} {'paired' if one.paired else 'unpaired'} run")
+    if one.identical:
+        return f"{a} and {b} score identically in every run ({runs})."
+    if one.runs < 2:
+        return f"One run cannot tell {a} from {b}; {a} is ahead by {one.gap}."
+    if not one.is_clear:
+        reason = f", p = {one.p:.2f} after Holm's correction" if one.gap.low > 0 else ""
+        return f"These seeds cannot tell {a} from {b}: the gap is {one.gap} ({runs}{reason})."
+    chance = chance_of_beating(one, metric)
+    return f"{a} beats {b} by {one.gap} ({runs}); a single run does so {chance:.0%} of the time."
+
+
+def winners_grid(sweep: Sweep, contest: Contest) -> Grid:
+    metric, rows = sweep.metric, []
+    for winner in contest.winners:
+        fresh = score_text(winner.fresh, metric) if winner.fresh else "unconfirmed"
+        chosen = describe(winner.setting, sweep.axes.tuned) or "its only setting"
+        rows.append([winner.setting.algo, chosen, score_text(winner.setting, metric), fresh])
+    header = ["algo", "winner", "tuned score", "on fresh seeds"]
+    return Grid(f"Each algorithm's best {metric}, with 95% intervals", header, rows)
+
+
+def ranking_grid(outcome: Outcome) -> Grid:
+    ranks = outcome.ranking
+    places = ["first", "second", "third"][: min(len(ranks), MOST_PLACES)]
+    columns = {name: [(r.places[at], ".0%") for r in ranks] for at, name in enumerate(places)}
+    columns["reach optimum"] = [(r.setting.score("reached_optimal").mean, ".0%") for r in ranks]
+    columns["by episode"] = [(r.episodes_to_optimal, ",.0f") for r in ranks]
+    columns["dips (final_std)"] = [(r.setting.score("final_std").mean, ".3g") for r in ranks]
+    cells = {
+        name: ["" if math.isnan(value) else format(value, form) for value, form in column]
+        for name, column in columns.items()
+    }
+    cells = {name: column for name, column in cells.items() if any(column)}
+    rows = [[r.setting.algo, *row] for r, *row in zip(ranks, *cells.values(), strict=True)]
+    return Grid("Places of the winners' single runs", ["algo", *cells], rows)
+
+
+def environments_grid(results: Sequence[Robustness]) -> Grid:
+    header = ["algo", "interquartile mean", "tuned T", "one setting C", "sensitivity T - C"]
+    rows = [
+        [
+            f"{result.algo} {result.budget}".strip(),
+            str(result.iqm),
+            str(result.tuned),
+            *(
+                (result.tuned.rounded(result.shared), str(result.sensitivity))
+                if math.isfinite(result.shared)
+                else ("", "")
+            ),
+        ]
+        for result in results
+    ]
+    return Grid("Normalised scores across environments, with 95% bootstrap intervals", header, rows)
