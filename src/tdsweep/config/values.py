@@ -20,6 +20,7 @@ MOST_SETTINGS = 200_000
 _TEXT_KEYS = ("out", "env.map", "env.file", "env.id", "algo.rule", "backend.address", "experiment")
 _LISTS_BY_COMMAS = ("formats", "blend", "zip")  # a,b means [a,b]
 _LIST_KEYS = (*_LISTS_BY_COMMAS, "env.map", "env.wind", "env.bins", "env.bounds", *WHOLE_VALUES)
+_BARE = re.compile(r"(?!(true|false|null|nan|inf)$)[a-z_/][\w./:-]*|\$\{[\w.]*\}", re.A | re.I)
 _SPACED = re.compile(r"(linspace|geomspace)\((.*)\)")
 
 
@@ -129,9 +130,7 @@ def render(value: Any) -> str:
         return f"[{','.join(map(_render_item, value))}]"
     if isinstance(value, dict):
         return f"{{{','.join(f'{key}:{_render_item(item)}' for key, item in value.items())}}}"
-    if isinstance(value, str) and not re.fullmatch(
-        r"[A-Za-z_/][\w./:-]*|\$\{[\w.]*\}", value, re.ASCII
-    ):
+    if isinstance(value, str) and not _BARE.fullmatch(value):
         return "'" + re.sub(r"(\\*)('|\Z)", lambda m: 2 * m[1] + "\\'" * len(m[2]), value) + "'"
     return str(value)
 

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdsweep.checks import Check
-from tdsweep.core.jit import Record, piece
+from tdsweep.core.jit import Record, U, piece
 from tdsweep.core.schedules import Schedule, by_visits
 
 # A visit that an algorithm remembers; `value` is its reward, return or trace.
-VISIT = np.dtype([("state", "u4"), ("action", "u4"), ("value", "f8"), ("alpha", "f8")])
+VISIT = np.dtype([("pair", "u8"), ("value", "f8"), ("alpha", "f8")])
 
 
 class Step(NamedTuple):
@@ -35,10 +35,11 @@ class Step(NamedTuple):
 
 class Agent(NamedTuple):
     q: np.ndarray  # [state, action]: the values that it acts on
+    q_by_pair: np.ndarray  # the same, flat
     tables: np.ndarray  # [table, state, action]: further estimates, which start at q_init
     notes: Record  # [state]: the algorithm's own record, which starts at zero
-    visits: Record  # a list of VISIT ...
-    used: np.ndarray  # ... of which the first used[0] count
+    visits: Record  # room for a list of VISIT
+    used: np.ndarray  # [1]: the length of the algorithm's list, which starts at zero
     stream: np.ndarray
     alpha_schedule: Schedule
 
@@ -49,7 +50,7 @@ class Memory:
 
     tables: int = 0
     visits: int = 0
-    notes: np.dtype = field(default_factory=lambda: np.dtype([("unused", "u1")]))
+    notes: np.dtype | None = None
 
 
 class Size(NamedTuple):
@@ -109,6 +110,11 @@ def step_size(agent: Agent, step: Step, visits: float) -> float:
 
 
 @piece
+def pair_of(agent: Agent, step: Step) -> int:
+    return U(step.state * agent.q.shape[1] + step.action)
+
+
+@piece
 def remember(agent: Agent, at: int, step: Step, value: float) -> None:
     visit = agent.visits[at]
-    visit.state, visit.action, visit.value, visit.alpha = step.state, step.action, value, step.alpha
+    visit.pair, visit.value, visit.alpha = pair_of(agent, step), value, step.alpha

@@ -24,8 +24,8 @@ U32: Callable[[Any], Any] = np.uint32
 I: Callable[[Any], Any] = np.int64  # noqa: E741
 
 # Kernels allocate nothing, so they can do without reference counts, which block vectorising.
-OPTIONS = {"error_model": "numpy", "_nrt": False}
-INLINED = {"forceinline": True, **OPTIONS}
+OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+INLINED = {"forceinline": True, "no_cpython_wrapper": True, **OPTIONS}
 
 # Sources are read at import: a file may be edited between then and compilation.
 _CORE = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
@@ -57,13 +57,14 @@ def kernel(function: F, *ingredients: Any) -> F:
     identity = repr((_CORE, _describe(ingredients), processor, compiler))
     digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
     function.__qualname__ = f"{function.__name__}_{digest}"
-    return numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    return numba.njit(cache=True, nogil=True, **OPTIONS)(function)
 
 
 def bind(compiled: Any, *arguments: Any) -> Callable[[int], None]:
     """`compiled` with all arguments but a last whole number; compiles now, and never dispatches."""
     if not numba.config.DISABLE_JIT:
-        compiled = compiled.compile(tuple(map(numba.typeof, (*arguments, 0))))
+        (signature,) = compiled.signatures[:1] or [tuple(map(numba.typeof, (*arguments, 0)))]
+        compiled = compiled.compile(signature)
     return partial(compiled, *arguments)
 
 

@@ -14,7 +14,7 @@ from tdsweep.core.jit import Record, piece
 from tdsweep.core.schedules import Schedule
 from tdsweep.core.task import Task
 
-LANES = 32
+LANES = 48  # below 64, so that a mask of lanes is one integer
 
 # What the loop keeps for each lane. A pair is state × actions + action.
 _WORKING: dict[str, Any] = {
@@ -26,6 +26,8 @@ _WORKING: dict[str, Any] = {
     "learnt_value": 0.0,  # ... and its new Q, still to be written
     "u": 0.0,  # the uniform numbers for the next choice
     "v": 0.0,
+    "alpha_now": 0.0,  # for schedules that move within an episode
+    "epsilon_now": 0.0,
     "pair_visits": 1.0,
     "state_visits": 1.0,
     "total": 0.0,  # of the episode in progress
@@ -40,9 +42,7 @@ class Lanes(NamedTuple):
     record: Record  # [1]: the fields by name, with the lane as their last index
     words: np.ndarray  # [word, lane]: the same memory
     waiting: np.ndarray  # [word, run]: the words with which each run starts
-    rows: (
-        Record  # [1]: `values` [lane, action], Q of each lane's state; apart, or nothing vectorises
-    )
+    rows: Record  # [1]: `values`, Q of each lane's state; apart, or nothing vectorises
     status: Record  # [1]: lanes in use, runs started, and a bit for each lane whose episode is over
 
 
@@ -59,7 +59,7 @@ def make_lanes(runs: int, actions: int, starting: Mapping[str, np.ndarray]) -> L
     status = _aligned(np.dtype([("width", "i8"), ("started", "i8"), ("ended", "i8")]))
     width = min(runs, LANES)
     status[0] = width, width, (1 << width) - 1
-    rows = _aligned(np.dtype([("values", "f8", (LANES, actions))]))
+    rows = _aligned(np.dtype([("values", "f8", (actions, LANES))]))
     return Lanes(record, words, waiting, rows, status)
 
 

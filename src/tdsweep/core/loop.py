@@ -21,8 +21,8 @@ from tdsweep.core.bits import lowest_bit
 from tdsweep.core.jit import U32, Record, U, kernel, piece
 from tdsweep.core.lanes import LANES, Lanes, copy_lane, progress, schedule_of
 from tdsweep.core.policies import Policy
-from tdsweep.core.rows import column, copy_row, replace, row_of
-from tdsweep.core.schedules import Rate, by_visits, next_level
+from tdsweep.core.rows import column, load_row, replace, store_row
+from tdsweep.core.schedules import Rate, by_visits, next_level, stepwise
 from tdsweep.core.streams import draw
 from tdsweep.core.tally import Books, count_episode, extend_curves, probe
 from tdsweep.core.task import Dynamics
@@ -53,25 +53,28 @@ class Minds(NamedTuple):
     used: np.ndarray  # [run, 1]
     streams: np.ndarray  # [run, 1]
     q_by_run: np.ndarray  # [run, state + 1, action]: `q` again
+    q_by_pair: np.ndarray  # [run, pair]: and again
 
 
 @cache
 def assemble(recipe: Recipe, types: str) -> Callable[..., None]:
     """The loop as a kernel, for arguments of the types that `types` describes."""
-    move, arrive = _move(recipe)
+    one_step, (move, arrive), prepare = recipe.learn is None, _move(recipe), _prepare(recipe)
     turn_over, decide = _turn_over(recipe, arrive), _decide(recipe)
 
     def train(state: Lanes, world: Any, minds: Minds, books: Books, rounds: int) -> None:
         lanes, rows, status = state.record[0], state.rows[0].values, state.status[0]
         width, ended = status.width, status.ended
         for _ in range(rounds):
+            for j in range(width if one_step else 0):  # apart, so that no fetch waits for a write
+                minds.q[U(lanes.learnt[U(j)])] = lanes.learnt_value[U(j)]
             for j in range(width):
                 move(lanes, rows, U(j), 1 - ((ended >> j) & 1), world, minds)
             width = turn_over(state, width, ended, world, minds, books)
             ended = 0
             whole_vectors = width if width < 3 else min((width + 7) & -8, LANES)
-            for j in range(whole_vectors):  # on its own, this overlaps with the moves' stores
-                lanes.u[U(j)], lanes.v[U(j)] = draw(lanes.action_stream, U(j))
+            for j in range(whole_vectors):
+                prepare(lanes, U(j))
             for j in range(whole_vectors):
                 ended |= 1 << j if decide(lanes, rows, U(j)) else 0
             ended &= (1 << width) - 1
@@ -82,20 +85,38 @@ def assemble(recipe: Recipe, types: str) -> Callable[..., None]:
     return kernel(train, recipe, types)
 
 
+def _prepare(recipe: Recipe) -> Callable[..., None]:
+    alpha_at, epsilon_at = recipe.alpha, recipe.epsilon
+    alpha_moves, epsilon_moves = alpha_at is not stepwise, epsilon_at is not stepwise
+
+    @piece
+    def prepare(lanes: Record, i: int) -> None:
+        """The inputs of `decide` that need no values. On their own, they wait for less."""
+        lanes.u[i], lanes.v[i] = draw(lanes.action_stream, i)
+        if alpha_moves:
+            before = progress(lanes, i, lanes.length[i])
+            lanes.alpha_now[i] = alpha_at(schedule_of(lanes.alpha, i), before, lanes.pair_visits[i])
+        if epsilon_moves:
+            now, visits = progress(lanes, i, lanes.length[i] + 1.0), lanes.state_visits[i]
+            lanes.epsilon_now[i] = epsilon_at(schedule_of(lanes.epsilon, i), now, visits)
+
+    return prepare
+
+
 def _decide(recipe: Recipe) -> Callable[..., bool]:
     target, (choose, probabilities) = recipe.target, recipe.policy
-    alpha_at, epsilon_at, advance = recipe.alpha, recipe.epsilon, recipe.dynamics.advance
+    alpha_moves, epsilon_moves = recipe.alpha is not stepwise, recipe.epsilon is not stepwise
+    advance = recipe.dynamics.advance
     one_step, choose_first = target is not None, recipe.choose_first
     has_parameters, probed = recipe.has_parameters, recipe.probed
 
     @piece
     def decide(lanes: Record, rows: np.ndarray, i: int) -> bool:
         """Learn from the step just made, and choose the next. True if the episode is over."""
-        q, state, reward = row_of(rows, i), lanes.state[i], lanes.reward[i]
+        q, state, reward = load_row(rows, i), lanes.state[i], lanes.reward[i]
         length, terminal = lanes.length[i] + 1.0, state == lanes.end[i]
         temperature, u, v = lanes.temperature[i], lanes.u[i], lanes.v[i]
-        now = progress(lanes, i, length)
-        epsilon = epsilon_at(schedule_of(lanes.epsilon, i), now, lanes.state_visits[i])
+        epsilon = lanes.epsilon_now[i] if epsilon_moves else lanes.epsilon[0, i]
         action = choose(q, epsilon, temperature, u, v)
         if one_step:
             pi = probabilities(q, epsilon, temperature)
@@ -103,8 +124,7 @@ def _decide(recipe: Recipe) -> Callable[..., bool]:
                 future = lanes.gamma[i] * target(q, pi, action, *column(lanes.parameters, i))
             else:
                 future = lanes.gamma[i] * target(q, pi, action)
-            before = progress(lanes, i, length - 1.0)
-            alpha = alpha_at(schedule_of(lanes.alpha, i), before, lanes.pair_visits[i])
+            alpha = lanes.alpha_now[i] if alpha_moves else lanes.alpha[0, i]
             value = lanes.value[i]
             value += alpha * (reward + (0.0 if terminal else future) - value)
             q = replace(q, lanes.pair[i] - state * len(q), value)  # the step may have stayed put
@@ -133,6 +153,8 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
     @piece
     def teach(lanes: Record, i: int, n: int, minds: Minds, pairs: Any, length: float) -> None:
         """Have the algorithm learn from the step between two pairs."""
+        if minds.q_by_run.shape[2] != n or minds.tables.shape[3] != n:
+            return  # never; but from here on the compiler knows the rows' length
         run, schedule = U(lanes.run[i]), schedule_of(lanes.alpha, i)
         state, action = U32(U(pairs[0]) // U(n)), U32(U(pairs[0]) % U(n))
         next_state, next_action = U32(U(pairs[1]) // U(n)), U32(U(pairs[1]) % U(n))
@@ -143,6 +165,7 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
         step = Step(state, action, reward, next_state, next_action, terminal, last, alpha, gamma)
         agent = Agent(
             minds.q_by_run[run],
+            minds.q_by_pair[run],
             minds.tables[run],
             minds.notes[run],
             minds.visits[U(lanes.slot[i])],
@@ -157,17 +180,15 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
 
     @piece
     def arrive(lanes: Record, rows: np.ndarray, i: int, minds: Minds, state: int) -> None:
-        at = lanes.base[i] + state * rows.shape[1]
+        at = lanes.base[i] + state * len(rows)
         lanes.state[i] = state
-        copy_row(rows, i, minds.q, at)
+        store_row(rows, i, minds.q, at)
         if counts_states:
             lanes.state_visits[i] = minds.counts[1, U(at)] + 1.0
 
     @piece
     def move(lanes: Record, rows: np.ndarray, i: int, live: int, world: Any, minds: Minds) -> None:
-        n, base, pair = rows.shape[1], lanes.base[i], lanes.pair[i]
-        if one_step:
-            minds.q[U(lanes.learnt[i])] = lanes.learnt_value[i]
+        n, base, pair = len(rows), lanes.base[i], lanes.pair[i]
         if learns_late and lanes.length[i] > 0.0:
             teach(lanes, i, n, minds, (lanes.learnt[i] - base, pair), lanes.length[i])
         if counts_pairs:
@@ -192,7 +213,7 @@ def _turn_over(recipe: Recipe, arrive: Callable[..., None]) -> Callable[..., int
     ) -> int:
         """Start a new episode in each lane of the mask `ended`. Returns the lanes still in use."""
         lanes, rows, status = state.record[0], state.rows[0].values, state.status[0]
-        n = rows.shape[1]
+        n = len(rows)
         while ended:
             j = lowest_bit(ended)
             i, ended = U(j), ended & (ended - 1)

@@ -16,7 +16,7 @@ _LN2_LOW = 1.9082149292705877e-10
 _WHOLE = 1.5 * 2.0**52  # adding it rounds to a whole number, which lands in the lowest bits
 
 _EXP = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
-_ATANH = tuple(2 / k for k in range(21, 0, -2))
+_ATANH = tuple(2 / k for k in range(19, 0, -2))
 
 
 def sine_series(terms: int) -> tuple[float, ...]:
@@ -31,10 +31,11 @@ def cosine_series(terms: int) -> tuple[float, ...]:
 
 @piece
 def polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    value = coefficients[0]
-    for coefficient in coefficients[1:]:
-        value = value * x + coefficient
-    return value
+    """Horner's rule on the odd and the even powers side by side. The count must be even."""
+    odd, even, square = coefficients[0], coefficients[1], x * x
+    for k in range(2, len(coefficients), 2):
+        odd, even = odd * square + coefficients[k], even * square + coefficients[k + 1]
+    return odd * x + even
 
 
 @piece

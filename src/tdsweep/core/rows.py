@@ -14,6 +14,7 @@ from numba.extending import lower_builtin, models, register_model
 from tdsweep.core.jit import compiled_as
 
 Row = tuple[float, ...]
+_BLOCK = 4  # the compiler does not vectorise loads from wider ones
 
 
 class RowType(types.UniTuple):
@@ -29,10 +30,11 @@ register_model(RowType)(models.UniTupleModel)
 
 @lower_builtin(max, RowType)
 def _max(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    best, *others = cgutils.unpack_tuple(builder, arguments[0])
-    for value in others:  # Python's rule for NaN, which is also the processor's
-        best = builder.select(builder.fcmp_ordered(">", value, best), value, best)
-    return best
+    values = cgutils.unpack_tuple(builder, arguments[0])
+    while len(values) > 1:  # as a tournament, whose rounds do not wait for each other
+        a, b, *values = values
+        values.append(builder.select(builder.fcmp_ordered(">", b, a), b, a))
+    return values[0]
 
 
 @lower_builtin(operator.getitem, RowType, types.intp)
@@ -71,49 +73,61 @@ def column(matrix: np.ndarray, lane: int) -> Row:
     return tuple(matrix[:, lane])
 
 
-@compiled_as(column, lambda m, lane: RowType(m.shape[0]), types.NestedArray, types.Integer)
-def _column(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    height, width = signature.args[0].shape
-    return _load(context, builder, signature, arguments, 1, range(0, height * width, width))
+def load_row(rows: np.ndarray, lane: int) -> Row:
+    """The row that `store_row` put there."""
+    return tuple(rows[:, lane])
 
 
-def row_of(matrix: np.ndarray, lane: int) -> Row:
-    """`matrix[lane]` of a record's field."""
-    return tuple(matrix[lane])
+def store_row(rows: np.ndarray, lane: int, values: np.ndarray, at: int) -> None:
+    """Keep the row that begins at `values[at]` for a lane, in a record's field [action, lane].
+
+    Compiled, a lane's values lie together in blocks: one wide move stores a block, and the vector
+    pass sorts the blocks of several lanes with a few shuffles.
+    """
+    rows[:, lane] = values[at : at + len(rows)]
 
 
-@compiled_as(row_of, lambda m, lane: RowType(m.shape[1]), types.NestedArray, types.Integer)
-def _row_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    width = signature.args[0].shape[1]
-    return _load(context, builder, signature, arguments, width, range(width))
+def _row_type(matrix: Any, lane: Any) -> RowType:
+    return RowType(matrix.shape[0])
 
 
-def copy_row(matrix: np.ndarray, lane: int, values: np.ndarray, at: int) -> None:
-    """Fill `matrix[lane]` of a record's field from `values[at:]`, in one wide move."""
-    matrix[lane] = values[at : at + matrix.shape[1]]
+@compiled_as(column, _row_type, types.NestedArray, types.Integer)
+def _column(*call: Any) -> Any:
+    return _load(*call, block=1)
 
 
-@compiled_as(copy_row, lambda m, lane, values, at: types.none, *(types.Array, types.Integer) * 2)
-def _copy_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    matrix, lane, values, at = arguments
-    width = lane.type(signature.args[0].shape[1])
-    target = _address(context, builder, signature.args[0], matrix, builder.mul(lane, width))
-    source = _address(context, builder, signature.args[2], values, at)
-    cgutils.raw_memcpy(builder, target, source, width, 8, align=8)
+@compiled_as(load_row, _row_type, types.NestedArray, types.Integer)
+def _load_row(*call: Any) -> Any:
+    return _load(*call, block=_BLOCK)
+
+
+@compiled_as(
+    store_row, lambda rows, lane, values, at: types.none, *(types.Array, types.Integer) * 2
+)
+def _store_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    _, _, values, at = arguments
+    source = builder.gep(context.make_array(signature.args[2])(context, builder, values).data, [at])
+    for first, width, target in _blocks(context, builder, signature, arguments, _BLOCK):
+        cgutils.raw_memcpy(
+            builder, target, cgutils.gep(builder, source, first), at.type(width), 8, 8
+        )
     return context.get_dummy_value()
 
 
-def _load(
-    context: Any, builder: Any, signature: Any, arguments: Any, stride: int, at: range
-) -> Any:
-    matrix, lane = arguments
-    first = _address(
-        context, builder, signature.args[0], matrix, builder.mul(lane, lane.type(stride))
-    )
-    values = [builder.load(builder.gep(first, [lane.type(k)], inbounds=True)) for k in at]
+def _load(context: Any, builder: Any, signature: Any, arguments: Any, block: int) -> Any:
+    values = [
+        builder.load(cgutils.gep_inbounds(builder, address, k))
+        for _, width, address in _blocks(context, builder, signature, arguments, block)
+        for k in range(width)
+    ]
     return context.make_tuple(builder, signature.return_type, values)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.gep(data, [offset], inbounds=True)
+def _blocks(context: Any, builder: Any, signature: Any, arguments: Any, block: int) -> Any:
+    """The first index, the width and the address of each of a lane's blocks."""
+    (height, lanes), (matrix, lane) = signature.args[0].shape, arguments[:2]
+    data = context.make_array(signature.args[0])(context, builder, matrix).data
+    for first in range(0, height, block):
+        width = min(block, height - first)
+        offset = builder.add(builder.mul(lane, lane.type(width)), lane.type(first * lanes))
+        yield first, width, builder.gep(data, [offset], inbounds=True)

@@ -99,7 +99,7 @@ def memory_needed(method: Method, task: Task, tunings: Sequence[Tuning]) -> Memo
 
 def bytes_per_run(method: Method, task: Task, memory: Memory, points: int) -> int:
     tables = 1 + memory.tables + 2 * (by_visits in (method.alpha, method.epsilon))
-    per_state = 8 * tables * task.actions + memory.notes.itemsize
+    per_state = 8 * tables * task.actions + (memory.notes.itemsize if memory.notes else 0)
     return (task.states + 1) * per_state + 4 * len(CURVES) * points + 2000
 
 
@@ -206,11 +206,14 @@ def _minds(method: Method, task: Task, runs: Runs) -> Minds:
         q=q.reshape(-1),
         counts=np.zeros((2, q.size if by_visits in (method.alpha, method.epsilon) else 0)),
         tables=tables,
-        notes=np.zeros((count, task.states), memory.notes).view(np.recarray),
+        notes=np.zeros((count, task.states if memory.notes else 0), memory.notes or VISIT).view(
+            np.recarray
+        ),
         visits=np.zeros((min(count, LANES), memory.visits), VISIT).view(np.recarray),
         used=np.zeros((count, 1), np.int64),
         streams=runs.streams(Purpose.LEARNER).reshape(-1, 1),
         q_by_run=q,
+        q_by_pair=q.reshape(count, -1),
     )
 
 

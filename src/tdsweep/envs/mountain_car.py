@@ -10,7 +10,7 @@ from tdsweep.core.task import Dynamics, Task
 from tdsweep.envs.cells import cell, check_bins, check_bounds, observe, physics
 
 LEFT, RIGHT, GOAL, TOP_SPEED, FORCE, GRAVITY = -1.2, 0.6, 0.5, 0.07, 0.001, 0.0025
-COSINE = cosine_series(15)  # exact to rounding up to 3 × LEFT
+COSINE = cosine_series(16)  # exact to rounding up to 3 × LEFT
 
 OPTIONS = {"bins": check_bins, "bounds": check_bounds}
 

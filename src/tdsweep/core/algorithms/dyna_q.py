@@ -14,11 +14,10 @@ from tdsweep.core.agent import (
     Size,
     Step,
     best,
-    remember,
     step_size,
     td_error,
 )
-from tdsweep.core.jit import piece
+from tdsweep.core.jit import U32, piece
 from tdsweep.core.streams import draw
 
 
@@ -29,9 +28,9 @@ def learn(agent: Agent, step: Step, planning_steps: float) -> None:
     update_model(agent, step)
     for _ in range(int(planning_steps)):
         u, v = draw(agent.stream, 0)
-        s = agent.visits[np.uint32(u * agent.used[0])].state
+        s = agent.notes[U32(u * agent.used[0])].visited
         model = agent.notes[s]
-        a = model.tried[np.uint32(v * model.options)]
+        a = model.tried[U32(v * model.options)]
         future = 0.0 if model.terminal[a] else step.gamma * best(q, model.next_state[a])
         q[s, a] += step_size(agent, step, model.tries[a]) * (model.reward[a] + future - q[s, a])
 
@@ -40,7 +39,7 @@ def learn(agent: Agent, step: Step, planning_steps: float) -> None:
 def update_model(agent: Agent, step: Step) -> None:
     model, a = agent.notes[step.state], step.action
     if model.options == 0:
-        remember(agent, agent.used[0], step, 0.0)
+        agent.notes[agent.used[0]].visited = step.state
         agent.used[0] += 1
     if model.tries[a] == 0:
         model.tried[model.options] = a
@@ -59,7 +58,8 @@ def memory(size: Size, planning_steps: float) -> Memory:
         "terminal": "u1",
     }
     fields = [(name, kind, (size.actions,)) for name, kind in per_action.items()]
-    return Memory(visits=size.states, notes=np.dtype([*fields, ("options", "u4")], align=True))
+    # `visited` lists the visited states; `tried` lists a state's first `options` actions.
+    return Memory(notes=np.dtype([*fields, ("options", "u4"), ("visited", "u4")], align=True))
 
 
 ALGORITHM = Algorithm(

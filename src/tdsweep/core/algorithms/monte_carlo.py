@@ -11,18 +11,17 @@ from tdsweep.core.jit import piece
 
 @piece
 def learn(agent: Agent, step: Step) -> None:
-    q, now = agent.q, agent.used[0]
+    q, now = agent.q_by_pair, agent.used[0]
     remember(agent, now, step, step.reward)
     agent.used[0] = 0 if step.last else now + 1
     if step.last:
-        g = 0.0 if step.terminal else q[step.next_state, step.next_action]
+        g = 0.0 if step.terminal else agent.q[step.next_state, step.next_action]
         for t in range(now, -1, -1):
             g = agent.visits[t].value + step.gamma * g
             agent.visits[t].value = g
         for t in range(now + 1):
             visit = agent.visits[t]
-            error = visit.value - q[visit.state, visit.action]
-            q[visit.state, visit.action] += visit.alpha * error
+            q[visit.pair] += visit.alpha * (visit.value - q[visit.pair])
 
 
 ALGORITHM = Algorithm(learn=learn, memory=lambda size: Memory(visits=size.max_steps))

@@ -18,7 +18,7 @@ def learn(agent: Agent, step: Step, n: float) -> None:
         for k in range(now, t - 1, -1):
             g = agent.visits[k & ring].value + step.gamma * g
         visit = agent.visits[t & ring]
-        agent.q[visit.state, visit.action] += visit.alpha * (g - agent.q[visit.state, visit.action])
+        agent.q_by_pair[visit.pair] += visit.alpha * (g - agent.q_by_pair[visit.pair])
     agent.used[0] = 0 if step.last else now + 1
 
 

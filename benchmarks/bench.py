@@ -1,0 +1,219 @@
+"""Print the table of docs/performance.md. `python benchmarks/bench.py peers commands` picks parts.
+
+The two sides of a row take turns, and each side's best time counts.
+"""
+
+import math
+import os
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import peers
+import scalar
+from measure import HERE, SCRATCH, command, interleaved, ours, peer, yardstick
+
+DEMO = "-m algo=sarsa,qlearning alpha=0.1,0.5"
+CLIFF, C_CLIFF = ours("seeds=10000"), yardstick("cliff", 4000, 0.06)
+MANY = "algo=sarsa,qlearning alpha=linspace(0.01,1,100) epsilon=linspace(0.01,0.3,50)"
+MANY_TINY = f"{MANY} seeds=1 episodes=1 env.max_steps=10"
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def verdict(met, target):
+    return f"{target}: {'met' if met else '**missed**'}" if target else ""
+
+
+def speed(name, first, second, against, target=None, same_work=False, rounds=7):
+    a, b = interleaved(rounds, first, second)
+    if same_work and abs(a.mean - b.mean) > 4 * math.hypot(a.error, b.error):
+        raise AssertionError(f"{name}: mean returns {a.mean:.3f} and {b.mean:.3f} disagree")
+    ratio = a.rate / b.rate
+    row(
+        name,
+        f"{a.rate / 1e6:.3g} M steps/s",
+        f"{against}: {b.rate / 1e6:.3g}",
+        f"{ratio:,.0f}×" if ratio > 99 else f"{ratio:.2f}×",
+        verdict(target and ratio >= target, target and f"{target:,.3g}×".replace("1e+03", "1,000")),
+    )
+
+
+def duration(name, measure, target=None, rounds=5):
+    (best,) = interleaved(rounds, measure)
+    limit = verdict(target and best.seconds <= target, target and f"{target} s")
+    row(name, f"{best.seconds:.2f} s, {best.megabytes:.0f} MB", "", "", limit)
+
+
+def yardsticks():
+    speed("Q-learning, cliff", CLIFF, C_CLIFF, "C", 2, same_work=True)
+    for name, line in {
+        "SARSA": "algo=sarsa",
+        "Expected SARSA": "algo=expected_sarsa",
+        "Q-learning, ε and α decaying": "epsilon_schedule=exponential alpha_schedule=exponential",
+    }.items():
+        speed(f"{name}, cliff", ours(f"{line} seeds=10000"), C_CLIFF, "C", 2)
+    cartpole = ours("experiment=cartpole algo=qlearning blend=[] eval.episodes=null")
+    speed("Q-learning, CartPole", cartpole, yardstick("cartpole", 2, 0.15), "C", 4, True, rounds=3)
+    speed("Two cores, one setting", ours("seeds=40000", 2), ours("seeds=40000"), "one core", 1.8)
+    long = "experiment=cliff_alpha grid=asymptotic episodes=20000"
+    speed(
+        "Two cores, 57 settings of 10 long runs",
+        ours(long, 2),
+        ours(long),
+        "one core",
+        1.8,
+        rounds=3,
+    )
+
+
+def peers_():
+    for name, function, runs in (
+        ("Gymnasium + NumPy", peers.gymnasium_loop, 8),
+        ("table-rl", peers.table_rl_loop, 8),
+        ("NumPy in lockstep", peers.numpy_lockstep, 1000),
+        ("JAX vmap + scan", peers.jax_scan, 1000),
+    ):
+        speed("Q-learning, cliff", CLIFF, peer(function, runs), name, same_work=True, rounds=3)
+    for algo in ("qlearning", "double_q", "n_step_sarsa", "sarsa_lambda", "dyna_q"):
+        theirs = peer(scalar.run, algo, 1000)
+        speed(f"`algo={algo}`", ours(f"{algo=} seeds=2000"), theirs, "scalar Numba", 1, True, 5)
+    single = ours("seeds=1 episodes=500000")
+    speed("One long run", single, peer(scalar.run, "qlearning", 1, 500_000), "scalar Numba", 1)
+    for env, name, episodes in (("frozenlake", "FrozenLake-v1", 1000), ("taxi", "Taxi-v4", 200)):
+        theirs = peer(peers.gymnasium_loop, 6, name, episodes, 0.99)
+        line = f"{env=} {episodes=} seeds=4000"
+        speed(f"`env={env}`", ours(line), theirs, "Gymnasium + NumPy", 1000, True, 3)
+    for name, line in (("Acrobot-v1", "episodes=5 env.bins=5"), ("Blackjack-v1", "episodes=500")):
+        stepped, bare = (
+            ours(f"env=gym env.id={name} {line} seeds=16"),
+            peer(peers.bare_steps, name, 20_000),
+        )
+        speed(f"Stepping {name}", stepped, bare, "bare `step` calls", 1 / 1.5, rounds=3)
+
+
+def breadth():
+    rng = random.Random()  # unseeded, so that nobody has tuned to it
+    cells = rng.choices(".#", (6, 1), k=100 * 100)
+    cells[0], cells[-1] = "S", "G"
+    Path("maze.txt").write_text("\n".join(map("".join, np.reshape(cells, (100, 100)))))
+    drawn = (
+        f"algo={rng.choice(['sarsa', 'qlearning', 'expected_sarsa'])} env={rng.choice(['cliff', 'windy'])}"
+        f" alpha={rng.uniform(0.05, 0.9):.2f} episodes={rng.randint(100, 2000)} seeds={rng.randint(100, 5000)}"
+    )
+    steady = [
+        "env.slip=0.1",
+        "env=windy env.gusts=true",
+        "epsilon_schedule=linear",
+        "alpha_schedule=linear",
+    ]
+    for line in [*steady, "epsilon_schedule=visits", "alpha_schedule=visits"]:
+        speed(f"`{line}`", ours(f"{line} seeds=6000"), CLIFF, "our cliff", 0.7, rounds=3)
+    for line in (
+        *(
+            f"{line} seeds=2000"
+            for line in ("policy=softmax", "steps=10000", "env=windy env.moves=8")
+        ),
+        *(f"algo={algo} seeds=1000" for algo in ("maxmin_q", "speedy_q", "q_lambda")),
+        "algo=monte_carlo env.max_steps=200 seeds=200",
+        "algo=td0 env=random_walk seeds=20000",
+        "env=maximization_bias seeds=20000",
+        "env=mountain_car seeds=96",
+        "env=cartpole env.bins=30 seeds=40",
+        "env=grid env.map=maze.txt steps=1000000 seeds=48",
+        *(f"seeds={seeds}" for seeds in (1, 10, 100, 100_000)),
+        drawn,
+    ):
+        speed(f"`{line}`", ours(line), CLIFF, "our cliff", rounds=3)
+    for env in ("cliff", "frozenlake", "cartpole"):
+        line = f"{env=} seeds={400 if env == 'cartpole' else 4000}"
+        speed(
+            f"Default evaluation, `env={env}`",
+            ours(line),
+            ours(f"{line} eval.episodes=0"),
+            "none",
+            1 / 1.2,
+            rounds=3,
+        )
+    Path("conf/algo").mkdir(parents=True)
+    Path("conf/algo/own.yaml").write_text("rule: own.py\nchoose_first: false")
+    Path("conf/algo/own.py").write_text(
+        "def target(q_next, pi_next, a_next):\n    return max(q_next)"
+    )
+    speed("A user's own Q-learning", ours("algo=own seeds=10000"), CLIFF, "ours", 0.9, True)
+
+
+def commands():
+    with tempfile.TemporaryDirectory() as folder:
+        stock = command("-m hydra/launcher=joblib copy=0,1,2,3", program=[HERE / "stock_hydra.py"])
+        demo, theirs = interleaved(3, command(DEMO), stock)
+        row(
+            "The README's command (100 seeds, report)",
+            f"{demo.seconds:.2f} s, {demo.megabytes:.0f} MB",
+            f"stock Hydra + joblib (30 seeds): {theirs.seconds:.1f} s",
+            f"{theirs.seconds / demo.seconds:.1f}×",
+            verdict(demo.seconds <= 2.5, "2.5 s"),
+        )
+        duration("The same, nothing compiled", command(DEMO, cold=True), 8, rounds=3)
+        script = f"import tdsweep; tdsweep.run(*{DEMO.split()}).table"
+        duration("The same from Python", command("", program=["-c", script]), rounds=3)
+        command(f"{DEMO} out=demo", folder=folder)()
+        for name, line in (
+            ("Resume it", f"{DEMO} out=demo"),
+            ("`report` it", "report demo"),
+            ("`reproduce` it", "reproduce demo"),
+        ):
+            duration(name, command(line, folder=folder), rounds=3)
+    duration("`--help`", command("--help"), 0.7)
+    duration("`list`", command("list"), 0.7)
+    for line in ("alpha=-1", "algo=sarssa", "alpah=0.1", "env.slip=2"):
+        duration(f"Refusing `{line}`", command(line, status=1), 0.7)
+    every = "algo=glob(*,exclude=[*td*,mc_*]) seeds=2 episodes=5 env.max_steps=20 confirm=false formats=[]"
+    cold, warm = interleaved(2, command(every, cold=True), command(every))
+    each = (cold.seconds - warm.seconds) / 11
+    row("Compiling 11 algorithms", f"{each:.2f} s each", "", "", verdict(each <= 1.5, "1.5 s"))
+
+
+def large():
+    tiny = ours(MANY_TINY, 2)
+    planning, running = interleaved(3, command(f"{MANY_TINY} dry_run=true"), tiny)
+    each = (planning.seconds + running.seconds) / 10
+    row(
+        "Overhead a setting at 10,000, writing included",
+        f"{each:.2f} ms",
+        "",
+        "",
+        verdict(each <= 1.5, "1.5 ms"),
+    )
+    duration(
+        "10,000 settings of 30 seeds, with report",
+        command(f"{MANY} seeds=30 out=many", folder="."),
+        rounds=1,
+    )
+    duration("`report` on them", command("report many", folder="."), 15, rounds=2)
+    study, c = interleaved(1, command("experiment=cliff_alpha out=study", folder="."), C_CLIFF)
+    import tdsweep
+
+    theirs = tdsweep.load("study").table["total_steps"].sum() / c.rate / 2
+    disk = sum(file.stat().st_size for file in Path("study").rglob("*")) / 1e6
+    row(
+        "`experiment=cliff_alpha`, start to figure",
+        f"{study.seconds:.1f} s, {study.megabytes:.0f} MB, {disk:.0f} MB of disk",
+        f"C on two cores: {theirs:.1f} s",
+        f"{theirs / study.seconds:.2f}×",
+        verdict(theirs / study.seconds >= 1.5, "1.5×"),
+    )
+
+
+PARTS = {part.__name__.rstrip("_"): part for part in (yardsticks, peers_, breadth, commands, large)}
+
+if __name__ == "__main__":
+    os.chdir(SCRATCH.name)
+    row("Work", "tdsweep", "Compared with", "Ratio", "Target")
+    row(*["---"] * 5)
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()

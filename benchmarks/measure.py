@@ -1,0 +1,115 @@
+"""Ways to time one piece of work. Each returns a `Sample`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tdsweep.config.planning import make_plan, read_request
+from tdsweep.config.words import read_command
+from tdsweep.sweep.jobs import jobs_of
+from tdsweep.sweep.runner import Runner
+
+HERE = Path(__file__).resolve().parent
+SCRATCH = tempfile.TemporaryDirectory()
+
+
+class Sample(NamedTuple):
+    seconds: float
+    steps: float = 0
+    mean: float = np.nan  # return per episode
+    error: float = 0.0  # its standard error
+    megabytes: float = 0
+
+    @property
+    def rate(self):
+        return self.steps / self.seconds
+
+
+def sample(seconds, steps, returns):
+    error = np.std(returns, ddof=1) / len(returns) ** 0.5 if len(returns) > 1 else np.inf
+    return Sample(seconds, steps, np.mean(returns), error)
+
+
+def ours(line, n_jobs=1):
+    """The whole runner: batching, training, recording, evaluation and writing."""
+    settings = cache(lambda: make_plan(read_request(read_command(line.split()))).settings)
+
+    def run():
+        jobs = jobs_of(settings())
+        with tempfile.TemporaryDirectory() as parent:
+            began = time.perf_counter()
+            results = [outcome.result for outcome in Runner(n_jobs).run(jobs, Path(parent))]
+            seconds = time.perf_counter() - began
+        steps = sum(result["steps"].sum() for result in results)
+        return sample(seconds, steps, np.concatenate([result["mean_return"] for result in results]))
+
+    return run
+
+
+def peer(function, *arguments):
+    """A function that returns its steps and each run's mean return."""
+
+    def run():
+        began = time.perf_counter()
+        steps, returns = function(*arguments)
+        return sample(time.perf_counter() - began, steps, returns)
+
+    return run
+
+
+@cache
+def _compiled(name):
+    program = Path(SCRATCH.name, name)
+    subprocess.run(
+        ["cc", "-O3", "-march=native", HERE / f"{name}.c", "-o", program, "-lm"], check=True
+    )
+    return program
+
+
+def yardstick(name, runs, error):
+    def run():
+        steps, seconds, mean = subprocess.check_output([_compiled(name), str(runs)]).split()
+        return Sample(float(seconds), int(steps), float(mean), error)
+
+    return run
+
+
+def command(line, *, program=("-m", "tdsweep"), folder=None, cold=False, status=0):
+    """A process from start to exit, with its peak memory."""
+
+    def run():
+        with tempfile.TemporaryDirectory() as empty:
+            env = os.environ | ({"NUMBA_CACHE_DIR": empty} if cold else {})
+            began = time.perf_counter()
+            process = subprocess.Popen(
+                [sys.executable, *program, *line.split()],
+                cwd=folder or empty,
+                env=env,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+            _, code, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - began
+            process.returncode = os.waitstatus_to_exitcode(code)
+        if process.returncode != status:
+            raise RuntimeError(f"{line} exited with {process.returncode}")
+        return Sample(
+            seconds, megabytes=usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        )
+
+    return run
+
+
+def interleaved(rounds, *measures):
+    """The fastest sample of each. Taking turns exposes all of them to the same noise."""
+    samples = [[measure() for measure in measures] for _ in range(rounds)]
+    return [
+        min(own, key=lambda s: s.seconds / (s.steps or 1)) for own in zip(*samples, strict=True)
+    ]

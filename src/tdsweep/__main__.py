@@ -1,0 +1,3 @@
+from tdsweep.cli import main
+
+main()
