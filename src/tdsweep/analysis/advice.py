@@ -1,6 +1,7 @@
 """Warnings that change what to do next, each with the command that does it."""
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -50,9 +51,7 @@ def _incomplete(sweep: Sweep) -> Iterator[Advice]:
             planned = count(manifest.planned, "setting")
             message = f"{folder.path} is unfinished: it was to hold {planned}. To finish it:"
             yield Advice("unfinished", message, resume)
-        if own := [
-            message for message in damaged if message.startswith(str(folder.path / "_")[:-1])
-        ]:
+        if own := [message for message in damaged if message.startswith(f"{folder.path}{os.sep}")]:
             message = f"Left out {count(len(own), 'damaged folder')}: {own[0]}. To run again:"
             yield Advice("damaged", message, resume)
 

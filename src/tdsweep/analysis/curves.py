@@ -1,11 +1,11 @@
 """A setting's learning curves, pooled over its seeds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tdsweep.analysis.settings import Setting
-from tdsweep.analysis.stats import half_width
+from tdsweep.analysis.stats import half_width, mean_intervals
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,13 @@ class Curve:
     runs: int
     kept_x: np.ndarray
     kept: np.ndarray  # [run, point]: the single runs that were recorded, in coarser points
+
+    def smoothed(self) -> "Curve":
+        """The curve in the coarser points, if every run was recorded: its interval needs them."""
+        if len(self.kept) < self.runs:
+            return self
+        mean, low, high = np.transpose(mean_intervals(self.kept.T))
+        return replace(self, x=self.kept_x, mean=mean, low=low, high=high)
 
 
 def read_curve(setting: Setting, name: str) -> Curve | None:

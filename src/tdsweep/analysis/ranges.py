@@ -22,7 +22,7 @@ def beyond(key: str, values: Sequence[float], edge: float) -> list[float]:
     word = key.rpartition(".")[2]
     low, high = _LIMITS.get(word, (-math.inf, math.inf))
     inner = values[1] if edge == values[0] else values[-2]
-    further = [edge + (edge - inner) * k for k in (1, 2)]
+    further = [round(edge + (edge - inner) * k, 14) for k in (1, 2)]
     if is_geometric(values) or (word in _NEVER_ZERO and further[-1] <= 0):
         further = [edge * (edge / inner) ** k for k in (1, 2)]
     whole = all(isinstance(value, int) for value in values)

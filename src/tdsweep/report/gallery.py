@@ -17,7 +17,6 @@ from tdsweep.errors import UserError
 from tdsweep.report import figures
 from tdsweep.report.figures.canvas import NothingToDraw
 from tdsweep.report.selection import Spec, automatic, declared, file_stem
-from tdsweep.report.specs import check_figure
 
 _SAVING: dict[str, dict[str, Any]] = {
     "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
@@ -56,7 +55,7 @@ def draw_all(sweep: Sweep, folder: Path, formats: Sequence[str]) -> Gallery:
     gallery = Gallery()
     wanted = declared(sweep)
     with house_style():
-        for spec in [*wanted, *(s for s in automatic(sweep) if not _replaced(s, wanted))]:
+        for spec in [*wanted, *automatic(sweep, wanted)]:
             try:
                 figure = _draw(sweep, spec)
             except UserError as error:
@@ -74,12 +73,7 @@ def draw_all(sweep: Sweep, folder: Path, formats: Sequence[str]) -> Gallery:
     return gallery
 
 
-def _replaced(spec: Spec, wanted: Sequence[Spec]) -> bool:
-    return any(file_stem(spec).lower() == file_stem(other).lower() for other in wanted)
-
-
 def _draw(sweep: Sweep, spec: Spec) -> Figure:
-    check_figure(spec)  # the manifest may come from anywhere
     options = {name: value for name, value in spec.items() if name not in ("kind", "name")}
     return getattr(figures, spec["kind"])(sweep, **options)
 

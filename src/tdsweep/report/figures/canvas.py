@@ -47,20 +47,26 @@ class Plot:
         self.metric = self.sweep.metric
         self.metric_label = METRICS[self.metric].label
         self.legend: dict[str, Artist] = {}
+        self.key: dict[str, Artist] = {}  # the marks that are not lines of ours; they come last
         self.notes: list[str] = []
         self.margins = [LEFT, RIGHT, BELOW]
         self._borrowed = ax is not None
         self._axes: list[Axes] = (
             list(np.ravel(np.array(ax, dtype=object))) if ax is not None else []
         )
+        self.room = len(self._axes) or MOST_PANELS
 
     def panels(
-        self, contents: Mapping[str, Content], lack: str, aspect: float | None = None
+        self,
+        contents: Mapping[str, Content],
+        lack: str,
+        aspect: float | None = None,
+        across: int = 3,
     ) -> list[tuple[Axes, Content]]:
         """Axes for each of `contents`, by title. `lack` says what is missing if there is none."""
         if not contents:
             raise NothingToDraw(f"There is nothing to draw: {lack}.")
-        if self._borrowed and len(self._axes) < len(contents):
+        if self._borrowed and self.room < len(contents):
             raise UserError(
                 f"ax holds {len(self._axes)} axes, but the figure has {len(contents)} panels."
                 " Pass a list of axes, or choose one panel with where={...}."
@@ -71,7 +77,7 @@ class Plot:
             sheet = Sheet(dpi=DPI, facecolor="white")
             self._axes = [sheet.add_axes((0, 0, 1, 1)) for _ in list(contents)[:MOST_PANELS]]
         self._axes = self._axes[: len(contents)]
-        self._columns = {1: 1, 2: 2, 4: 2}.get(len(self._axes), 3)
+        self._columns = {1: 1, 2: 2, 4: 2}.get(len(self._axes), across)
         self.panel_width = width = {1: 5.9, 2: 3.9, 3: 3.1}[self._columns]
         self._size = (width, width * (aspect or (0.6 if self._columns == 1 else 0.75)))
         for ax, title in zip(self._axes, contents, strict=False):
@@ -96,8 +102,9 @@ class Plot:
                 ax.set_ylim(*self.options["ylim"])
         if len(self.legend) > MOST_LABELS:
             self.note(f"The legend names the first {MOST_LABELS} of {len(self.legend):,} lines.")
-        labels = [plain(label) for label in self.legend][:MOST_LABELS]
-        handles = list(self.legend.values())[:MOST_LABELS]
+        lines = [(label, handle) for label, handle in self.legend.items() if label]
+        entries = [*lines[:MOST_LABELS], *self.key.items()]
+        labels, handles = [plain(label) for label, _ in entries], [one for _, one in entries]
         figure = self._axes[0].get_figure(root=True)
         assert figure is not None
         if self._borrowed:

@@ -13,49 +13,53 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
-from tdsweep.analysis.labels import describe, order
-from tdsweep.analysis.settings import Setting
+from tdsweep.analysis.labels import describe, levels, order
+from tdsweep.analysis.settings import Setting, group_by
 from tdsweep.analysis.sweep import Sweep
-from tdsweep.report.figures.canvas import MOST_PANELS, Plot, Target
+from tdsweep.report.figures.canvas import Plot, Target
 from tdsweep.report.figures.pairs import colour_bar
 from tdsweep.report.figures.style import INK, MUTED, algorithm_pens
 
 TERRAIN = {"#": ("wall", "#3a3a3a"), "C": ("cliff", "#b3a79b"), "H": ("hole", "#000000")}
 MOST_ARROWS = 2500
-# Without viridis's darkest part, so that dark arrows show on every cell.
+FLOOR = "#f0f0f0"
+# Paler than viridis and without its darkest part, so that dark arrows show on every cell.
 _VALUES = ListedColormap(colormaps["viridis"](np.linspace(0.35, 1, 128)) * 0.7 + 0.3)
 
 
 def maps(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
     """The first run of each algorithm's winner: values, greedy actions and its greedy path."""
     plot = Plot("maps", sweep, ax, options)
-    axes, panels = plot.sweep.axes, {}
+    panels = _winners_on_grids(plot)
+    shown = list(panels.values())[: plot.room]
+    envs = {setting: setting.parts[0].entry.config()["env"] for setting in shown}
+    values = {s: _values(envs[s], s.read("q")[0]["q"][0]) for s in shown}
+    aspect = float(np.clip(max((len(v) / len(v[0]) for v in values.values()), default=1), 0.2, 1.1))
+    across = 2 if len(levels(shown, "algo")) == 2 else 3
+    drawn = plot.panels(panels, "no winner on a grid kept its table", aspect, across)
+    plot.margins = [0.15, 0.15, 0.4 if any(any(env["wind"]) for env in envs.values()) else 0.15]
+    plot.note("One run of each winner. Colour: a cell's highest value. Arrows: greedy actions.")
+    # Algorithms share a colour scale; conditions, whose values do not compare, do not.
+    conditions = plot.sweep.axes.conditions
+    pools = group_by(shown, conditions)
+    for panel, setting in drawn:
+        pool = np.ma.masked_invalid([values[other] for other in pools[setting.at(conditions)]])
+        limits = (pool.min(), pool.max()) if pool.count() else (0, 1)
+        scale = ScalarMappable(Normalize(*limits), _VALUES.with_extremes(bad=FLOOR))
+        colour_bar(plot, panel, scale)
+        _panel(plot, panel, setting, envs[setting], scale.to_rgba(values[setting]))
+    return plot.finish("Learned values and greedy paths")
+
+
+def _winners_on_grids(plot: Plot) -> dict[str, Setting]:
+    keys = [*plot.sweep.axes.conditions, "algo", *plot.sweep.axes.tuned]
+    panels: dict[str, Setting] = {}
     for contest in plot.sweep.contests():
         for setting in sorted((w.setting for w in contest.winners), key=lambda s: order(s.algo)):
-            if setting.keys.get("env.kind") == "grid":
-                keys = [*axes.conditions, "algo", *axes.tuned]
+            on_grid = setting.keys.get("env.kind") == "grid"
+            if on_grid and (len(panels) >= plot.room or setting.stack("q") is not None):
                 panels[describe(setting, keys).replace("algo=", "")] = setting
-    shown = list(panels.values())[: MOST_PANELS if ax is None else None]
-    tables = {setting: setting.stack("q") for setting in shown}
-    panels = {title: s for title, s in panels.items() if tables.get(s, True) is not None}
-    envs = {setting: setting.parts[0].entry.config()["env"] for setting in shown}
-    aspect = max((len(env["map"]) / len(env["map"][0]) for env in envs.values()), default=1)
-    drawn = plot.panels(panels, "no winner on a grid kept its table", min(max(aspect, 0.2), 1.1))
-    plot.margins = [0.15, 0.15, 0.4 if any(any(env["wind"]) for env in envs.values()) else 0.15]
-    values = {s: _values(envs[s], q[0]) for s, q in tables.items() if q is not None}
-    for panel, setting in drawn:
-        # Algorithms share a colour scale; conditions, whose values do not compare, do not.
-        alike = [
-            v for s, v in values.items() if s.at(axes.conditions) == setting.at(axes.conditions)
-        ]
-        pool = np.concatenate([value.ravel() for value in alike])
-        scale = ScalarMappable(Normalize(np.nanmin(pool), np.nanmax(pool)), _VALUES)
-        _panel(plot, panel, setting, envs[setting], scale.to_rgba(values[setting]))
-        colour_bar(plot, panel, scale)
-    plot.note(
-        "One run of each winner. Colour: the highest value in a cell. Arrows: greedy actions."
-    )
-    return plot.finish("Learned values and greedy paths")
+    return panels
 
 
 def _cells(env: Mapping[str, Any]) -> np.ndarray:
@@ -63,16 +67,17 @@ def _cells(env: Mapping[str, Any]) -> np.ndarray:
 
 
 def _values(env: Mapping[str, Any], q: np.ndarray) -> np.ndarray:
-    """[row, column]; NaN where an agent never stands."""
+    """[row, column]; NaN where an agent cannot stand, or where all actions still tie."""
     cells = _cells(env)
-    values = q[: cells.size].max(axis=1).reshape(cells.shape)
-    return np.where(np.isin(cells, ["G", *TERRAIN]), np.nan, values)
+    q = q[: cells.size].reshape(*cells.shape, -1)
+    untouched = (np.ptp(q, axis=2) == 0) & (q.shape[2] > 1)
+    return np.where(np.isin(cells, ["G", *TERRAIN]) | untouched, np.nan, q.max(axis=2))
 
 
 def draw_layout(ax: Axes, env: Mapping[str, Any], floor: np.ndarray | None = None) -> list[str]:
     """Draw a grid over the colours `floor` [row, column, 4]. Gives the letters of its terrain."""
     cells = _cells(env)
-    image = np.full((*cells.shape, 4), to_rgba("#f4f4f4")) if floor is None else floor.copy()
+    image = np.full((*cells.shape, 4), to_rgba(FLOOR)) if floor is None else floor.copy()
     image[cells == "G"] = to_rgba("white")
     for letter, (_, color) in TERRAIN.items():
         image[cells == letter] = to_rgba(color)
@@ -110,11 +115,8 @@ def _panel(
 
 def _arrows(ax: Axes, env: Mapping[str, Any], q: np.ndarray, moves: np.ndarray) -> None:
     values = _values(env, q)
-    q = q[: values.size]
-    greedy = q == values.reshape(-1, 1)
-    # Where all actions tie, nothing was learned.
-    states, actions = np.nonzero(greedy & ~greedy.all(axis=1, keepdims=True))
-    if 0 < len(states) <= MOST_ARROWS:
+    states, actions = np.nonzero(q[: values.size] == values.reshape(-1, 1))
+    if q.shape[1] > 1 and 0 < len(states) <= MOST_ARROWS:  # prediction has no actions to show
         rows, columns = np.divmod(states, values.shape[1])
         steps = moves[actions] / np.maximum(np.hypot(*moves[actions].T), 1)[:, None] * 0.55
         look: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "units": "xy", "scale": 1}

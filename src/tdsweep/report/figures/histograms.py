@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from tdsweep.analysis.labels import count
 from tdsweep.analysis.sweep import Sweep
-from tdsweep.report.figures.canvas import MOST_PANELS, Plot, Target
+from tdsweep.report.figures.canvas import Plot, Target
 from tdsweep.report.figures.marks import draw_published
 from tdsweep.report.figures.scales import fit_y, number_ticks
 from tdsweep.report.figures.series import champions
@@ -18,12 +18,7 @@ BINS = 40
 def games(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
     """A histogram of the returns of the greedy games of each line's best setting."""
     plot = Plot("games", sweep, ax, options)
-    panels: dict[str, list] = {}
-    for title, lines in champions(plot).items():
-        read = lines if len(panels) < MOST_PANELS or ax is not None else []
-        found = [(pen, s, played) for pen, s in read if (played := s.stack("games")) is not None]
-        if found or not read:
-            panels[title] = found
+    panels = champions(plot, lambda setting: setting.stack("games"))
     for axes, found in plot.panels(panels, "no setting played greedy games"):
         edges = _edges(np.concatenate([played.ravel() for *_, played in found]))
         heights = []

@@ -13,7 +13,7 @@ from tdsweep.analysis.settings import Setting
 from tdsweep.analysis.stats import tolerance_band
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.metrics import CURVES, METRICS
-from tdsweep.report.figures.canvas import MOST_PANELS, Plot, Target
+from tdsweep.report.figures.canvas import Plot, Target
 from tdsweep.report.figures.marks import draw_exact, draw_published
 from tdsweep.report.figures.scales import fit_y, number_ticks
 from tdsweep.report.figures.series import champions
@@ -26,23 +26,29 @@ def curves(sweep: Sweep, curve: str | None = None, *, ax: Target = None, **optio
     """Each line's best setting over training: the mean, its interval and the spread of runs."""
     plot = Plot("curves", sweep, ax, {**options, **({"curve": curve} if curve else {})})
     name = curve or METRICS[plot.metric].curve or "returns"
-    panels: dict[str, list[tuple[Pen, Setting, Curve]]] = {}
-    for title, lines in champions(plot).items():
-        # Panels past the last are only counted, so they need no reading.
-        read = lines if len(panels) < MOST_PANELS or ax is not None else []
-        found = [(pen, s, one) for pen, s in read if (one := read_curve(s, name))]
-        if found or not read:
-            panels[title] = found
+    panels = champions(plot, lambda setting: _legible(read_curve(setting, name)))
     drawn = plot.panels(panels, f"no setting recorded the curve {name}")
     settings = [setting for _, found in drawn for _, setting, _ in found]
-    plot.notes.insert(0, interval_note(settings, "Dark bands"))
+    plot.notes.insert(0, interval_note(settings, "Bands"))
     for axes, found in drawn:
         _panel(plot, axes, name, found)
     figure = plot.finish("Learning curves", ylabel=CURVES[name])
     for axes, found in drawn:
-        by_steps = found[0][1].keys.get("steps", NULL) != NULL
-        axes.set_xlabel("Step" if by_steps else "Episode", fontsize=10)
+        axes.set_xlabel(_unit(found[0][1]), fontsize=10)
     return figure
+
+
+def _unit(setting: Setting) -> str:
+    return "Episode" if setting.keys.get("steps", NULL) == NULL else "Step"
+
+
+def _legible(curve: Curve | None) -> Curve | None:
+    """A mean that mostly jitters from point to point hides its own trend and its interval."""
+    if curve is None:
+        return None
+    late = curve.mean[len(curve.mean) // 2 :]
+    jagged = np.isfinite(late).all() and np.abs(np.diff(late)).sum() > 20 * np.ptp(late)
+    return curve.smoothed() if jagged else curve
 
 
 def _panel(plot: Plot, ax: Axes, name: str, found: Sequence[tuple[Pen, Setting, Curve]]) -> None:
@@ -56,8 +62,11 @@ def _panel(plot: Plot, ax: Axes, name: str, found: Sequence[tuple[Pen, Setting, 
         shown += draw_published(plot, ax, pen, [setting])
         if setting.status == "ok" or len(found) == 1:
             shown += list(_in_view(plot, name, curve))
-        if len(found) <= MOST_SPREADS:
-            _spread(plot, ax, pen, curve)
+        if (width := 2 * curve.x[0] - 1) > 1:
+            plot.note(f"A point averages about {width:,.0f} {_unit(setting).lower()}s.")
+        # A run takes an action or does not, so the spread of that share says nothing.
+        if len(found) <= MOST_SPREADS and name != "start_actions":
+            shown += _spread(plot, ax, pen, curve)
     shown += draw_exact(plot, ax, [setting for _, setting, _ in found], name)
     bottom, top = fit_y(plot, ax, shown)
     if any(((curve.mean < bottom) | (curve.mean > top)).any() for *_, curve in found):
@@ -77,14 +86,14 @@ def _in_view(plot: Plot, name: str, curve: Curve) -> np.ndarray:
     return (late if dwarfed else ends).ravel()
 
 
-def _spread(plot: Plot, ax: Axes, pen: Pen, curve: Curve) -> None:
-    # A run takes an action or does not, so the spread of that share says nothing.
-    if plot.options.get("curve") == "start_actions":
-        return
-    if (band := tolerance_band(curve.kept)) is not None:
-        low, high = np.clip(band, -1e12, 1e12)
-        ax.fill_between(curve.kept_x, low, high, color=pen.color, alpha=0.1, linewidth=0)
-        plot.note(
-            "Light bands hold 90% of single runs with 95% confidence"
-            f" (from {len(curve.kept):,} runs, each averaged into {len(low):,} points)."
-        )
+def _spread(plot: Plot, ax: Axes, pen: Pen, curve: Curve) -> list[float]:
+    """Two thin lines, since filled bands would cover one another. Gives their typical heights."""
+    if (band := tolerance_band(curve.kept)) is None:
+        return []
+    band = np.clip(band, -1e12, 1e12)
+    ax.plot(curve.kept_x, band.T, color=pen.color, alpha=0.45, linewidth=0.6, zorder=1.8)
+    plot.note(
+        "Thin lines enclose 90% of single runs with 95% confidence"
+        f" (from {len(curve.kept):,} runs, each in {band.shape[1]:,} points)."
+    )
+    return list(np.median(band, axis=1))

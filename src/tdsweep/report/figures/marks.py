@@ -34,7 +34,7 @@ def draw_exact(plot: Plot, ax: Axes, settings: Sequence[Setting], quantity: str)
             continue
         if all(abs(value - earlier) > 1e-6 for earlier in drawn):
             label, dashes = _LINES[name]
-            plot.legend[label] = ax.axhline(value, color=MUTED, lw=0.9, ls=dashes, zorder=1.5)
+            plot.key[label] = ax.axhline(value, color=MUTED, lw=0.9, ls=dashes, zorder=1.5)
             drawn.append(value)
     return drawn
 
@@ -55,13 +55,14 @@ def draw_published(
             continue
         style: dict[str, Any] = {"linestyle": (0, (1, 1)), "linewidth": 1.4}
         if "at" not in point:
-            (ax.axvline if upright else ax.axhline)(point["value"], color=pen.color, **style)
+            color = pen.color if keys else MUTED
+            (ax.axvline if upright else ax.axhline)(point["value"], color=color, **style)
         elif (x := place(point["at"])) is not None:
             style = {"marker": "*", "ms": 12, "mec": INK, "mew": 0.7, "linestyle": ""}
             ax.plot(x, point["value"], color=pen.color, zorder=4, **style)
         else:
             continue
         source = plot.options.get("source", "published")
-        plot.legend[source] = Line2D([], [], color=MUTED, markerfacecolor="white", **style)
+        plot.key[source] = Line2D([], [], color=MUTED, markerfacecolor="white", **style)
         drawn.append(point["value"])
     return drawn

@@ -69,8 +69,7 @@ def _panel(plot: Plot, ax: Axes, cells: dict[tuple, Setting], scale: ScalarMappa
     for (x, y), setting in cells.items():
         if setting.can_win(plot.metric):
             scores[row[y], column[x]] = setting.score(plot.metric).mean
-    look: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "none"}
-    ax.imshow(scores, cmap=scale.cmap, vmin=scale.norm.vmin, vmax=scale.norm.vmax, **look)
+    ax.imshow(scale.to_rgba(scores), origin="lower", aspect="auto", interpolation="none")
     name_ticks(plot, ax.xaxis, xs)
     name_ticks(plot, ax.yaxis, ys)
     if len(xs) <= 2.1 * plot.panel_width and len(ys) <= 12:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from tdsweep.analysis.axes import is_condition
 from tdsweep.analysis.filters import same
 from tdsweep.analysis.labels import is_number, levels
 from tdsweep.analysis.settings import Setting, best, direction, group_by
@@ -44,6 +45,9 @@ def _against(plot: Plot, x: str, title: str) -> Figure:
     for ax, lines in plot.panels(swept or panels, f"no setting has both {x} and {plot.metric}"):
         _Panel(plot, ax, x, lines).draw()
     plot.notes.insert(0, interval_note(plot.sweep.settings, "Bars and bands"))
+    cut = [setting.score("greedy_truncated").mean for setting in plot.sweep.settings]
+    if plot.metric == "greedy_return" and not np.isnan(cut).all():
+        plot.note(f"Up to {np.nanmax(cut):.0%} of a setting's games were cut off.")
     return plot.finish(title, axis_name(x), plot.metric_label)
 
 
@@ -75,11 +79,12 @@ class _Panel:
         plot, pen = self.plot, line.pen
         bests = self._best_at_each(line.settings)
         handle = self._trace(pen, bests, shift)
-        if self.x != "algo" and pen.label != "best setting":
+        if self.x != "algo":
             plot.legend.setdefault(pen.label, handle)
         if len(bests) < len(line.settings):
             plot.note("Filled points: the best over the other parameters.")
-        if (cut := self._slice(line)) != bests:
+        # Along a condition there is no one winner at which to slice.
+        if not is_condition(self.x) and (cut := self._slice(line)) != bests:
             self._trace(replace(pen, dashes=":"), cut, shift + 0.06 * (not self.numeric), True)
             plot.note("Hollow points: the other parameters stay at the winner's values.")
         self.marks += draw_published(plot, self.ax, pen, line.settings, self._place)
@@ -142,7 +147,7 @@ class _Panel:
             style: dict[str, Any] = {"marker": marker, "linestyle": "", "clip_on": False}
             self.ax.plot(list(means), [edge] * len(means), color=color, transform=edges, **style)
             label = "diverged" if marker == "x" else "off the scale"
-            self.plot.legend.setdefault(label, Line2D([], [], color=MUTED, **style))
+            self.plot.key.setdefault(label, Line2D([], [], color=MUTED, **style))
             if few and marker != "x":
                 x = max(means, key=lambda at: abs(means[at]))
                 self.ax.annotate(

@@ -1,7 +1,8 @@
 """Splitting settings into panels and lines, and choosing a pen for each line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from matplotlib import colormaps
 
@@ -10,7 +11,9 @@ from tdsweep.analysis.filters import check_keys, listed
 from tdsweep.analysis.labels import describe, is_number, order
 from tdsweep.analysis.settings import Setting, best, group_by
 from tdsweep.report.figures.canvas import Plot
-from tdsweep.report.figures.style import DASHES, MARKERS, PALETTE, Pen, algorithm_pens
+from tdsweep.report.figures.style import DASHES, MARKERS, NEUTRAL, PALETTE, Pen, algorithm_pens
+
+Data = TypeVar("Data")
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,8 @@ def split(plot: Plot, x: str | None = None) -> dict[str, list[Series]]:
     lines += axes.apart_from(along + lines + panels, axes.conditions)
     settings = [s for s in settings if plot.metric in s.scores and (not x or x in s.keys)]
     lines = [key for at, key in enumerate(lines) if not follows(settings, key, lines[:at])]
-    pens = _pens(plot, settings, lines or ["algo"] * follows(settings, "algo", []))
+    by_algo = "algo" in listed(plot.options.get("lines", "algo"))
+    pens = _pens(plot, settings, lines or (["algo"] if by_algo else []))
     return {
         describe(group[0], panels): [
             Series(pens[line[0]], line)
@@ -39,13 +43,21 @@ def split(plot: Plot, x: str | None = None) -> dict[str, list[Series]]:
     }
 
 
-def champions(plot: Plot) -> dict[str, list[tuple[Pen, Setting]]]:
-    """The best setting of each line of each panel."""
+def champions(
+    plot: Plot, read: Callable[[Setting], Data | None]
+) -> dict[str, list[tuple[Pen, Setting, Data]]]:
+    """For each panel, the best setting of each line and what `read` finds for it."""
     panels = split(plot)
-    chosen = {}
+    chosen: dict[str, list[tuple[Pen, Setting, Data]]] = {}
     for title, lines in panels.items():
-        picks = [(line, best(line.settings, plot.metric)) for line in lines]
-        chosen[title] = [(_named(plot, *pick, alone=len(panels) == 1), pick[1]) for pick in picks]
+        if len(chosen) >= plot.room:  # this panel is only counted, so it needs no reading
+            chosen[title] = []
+            continue
+        for line in lines:
+            winner = best(line.settings, plot.metric)
+            if (data := read(winner)) is not None:
+                pen = _named(plot, line, winner, alone=len(panels) == 1)
+                chosen.setdefault(title, []).append((pen, winner, data))
     return chosen
 
 
@@ -55,7 +67,7 @@ def _named(plot: Plot, line: Series, winner: Setting, alone: bool) -> Pen:
         return line.pen
     plot.note(f"Each is the best of its settings by {plot.metric}.")
     keys = [key for key in plot.sweep.axes.parameters if not follows(line.settings, key, [])]
-    label = f"{line.pen.label} ({describe(winner, keys)})"
+    label = f"{line.pen.label} ({describe(winner, keys)})".strip()
     return replace(line.pen, label=label) if alone else line.pen
 
 
@@ -75,7 +87,7 @@ def _pens(plot: Plot, settings: Sequence[Setting], keys: Sequence[str]) -> dict[
         members = group_by(families[hue], keys[1:])
         own = styles if len(styles) <= len(DASHES) else sorted(members, key=_order)
         for style, line in members.items():
-            label = describe(line[0], keys).removeprefix("algo=") or "best setting"
+            label = describe(line[0], keys).removeprefix("algo=")
             dashes = DASHES[own.index(style) % len(DASHES)]
             pens |= dict.fromkeys(line, replace(pen, label=label, dashes=dashes))
     return pens
@@ -85,4 +97,4 @@ def _nth_pen(index: int, hues: Sequence[tuple]) -> Pen:
     marker = MARKERS[index % len(MARKERS)]
     if len(hues) > 1 and all(is_number(hue[0]) for hue in hues):
         return Pen("", colormaps["viridis"](0.85 * index / (len(hues) - 1)), marker)
-    return Pen("", PALETTE[index % len(PALETTE)], marker)
+    return Pen("", PALETTE[index % len(PALETTE)] if len(hues) > 1 else NEUTRAL, marker)

@@ -8,7 +8,7 @@ from typing import Any
 from tdsweep.analysis.labels import ALGORITHMS, count
 from tdsweep.analysis.settings import Setting
 
-INK, MUTED, FAINT = "#222222", "#5c5c5c", "#e6e6e6"
+INK, MUTED, FAINT, NEUTRAL = "#222222", "#5c5c5c", "#e6e6e6", "#40566b"
 # Okabe and Ito's colours, then Paul Tol's: both sets stay distinct to colour-blind readers.
 PALETTE = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255"),

@@ -14,7 +14,7 @@ from tdsweep.analysis.settings import group_by
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.report.figures.canvas import Plot, Target
 from tdsweep.report.figures.scales import name_ticks
-from tdsweep.report.figures.style import FAINT, algorithm_pens, sample_size
+from tdsweep.report.figures.style import FAINT, NEUTRAL, algorithm_pens, sample_size
 
 MOST_BARS = 11
 
@@ -35,7 +35,7 @@ def importance(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
     lack = "importance needs a full grid in which every setting has a score"
     for panel, shares in plot.panels(panels, lack, aspect=max(0.3, 0.06 * longest)):
         bars = _largest(shares)
-        colors = ["#999999" if name == anova.NOISE else "#40566b" for name in bars]
+        colors = ["#999999" if name == anova.NOISE else NEUTRAL for name in bars]
         drawn = panel.barh(range(len(bars)), list(bars.values()), height=0.65, color=colors)
         panel.bar_label(drawn, [f"{share:.1%}" for share in bars.values()], padding=3, size=8.5)
         name_ticks(plot, panel.yaxis, list(bars))
