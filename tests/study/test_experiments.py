@@ -60,7 +60,7 @@ def test_windy_ranking():
         assert_near(runs["final_return"], final, 0.11)
         assert_near(runs["reached_optimal"], reached, 0.005)
         error = np.hypot((first * (1 - first) / 1000) ** 0.5, 0.005)
-        assert ranking.loc[algo, "first"] == pytest.approx(first, abs=4 * error)
+        assert ranking.loc[algo, "place_1"] == pytest.approx(first, abs=4 * error)
 
 
 def test_windy_steps():
@@ -124,12 +124,29 @@ def test_random_walk():
     )
 
 
+def plain_walk(n, alpha, rng):
+    v, truth, errors = np.zeros(21), np.arange(-9, 10) / 10, []
+    for _ in range(10):
+        path = [10]
+        while 0 < path[-1] < 20:
+            path.append(path[-1] + (1 if rng.random() < 0.5 else -1))
+        for t, state in enumerate(path[:-1]):
+            target = v[path[t + n]] if t + n < len(path) - 1 else np.sign(path[-1] - 10)
+            v[state] += alpha * (target - v[state])
+        errors.append(np.sqrt(np.mean((v[1:20] - truth) ** 2)))
+    return np.mean(errors)
+
+
 def test_the_walk_of_19_states():
     found = results("experiment=walk_n_step algo.n=1,4", "algo.n", "alpha")
     error = {n: {a: r["rms_error"].mean() for (m, a), r in found.items() if m == n} for n in (1, 4)}
     assert error[1][0] == pytest.approx(0.5477, abs=5e-5)
     assert min(error[1], key=error[1].get) == 0.8
-    assert [round(min(error[n].values()), 2) for n in (1, 4)] == [0.35, 0.27]
+    # The book's values are read off a plot; the plain loop below pins ours more closely.
+    assert [min(error[n].values()) for n in (1, 4)] == pytest.approx([0.35, 0.27], abs=0.01)
+    for n, alpha in ((1, 0.8), (4, 0.4)):
+        plain = np.array([plain_walk(n, alpha, np.random.default_rng(run)) for run in range(300)])
+        assert_near(found[n, alpha]["rms_error"], plain.mean(), plain.std() / 300**0.5)
     traced = results("experiment=walk_lambda algo.lam=0,0.8 alpha=0.3", "algo.lam")
     assert traced[0]["rms_error"].mean() == error[1][0.3] > traced[0.8]["rms_error"].mean() + 0.1
 

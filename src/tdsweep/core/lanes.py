@@ -22,7 +22,7 @@ _WORKING: dict[str, Any] = {
     "pair": 0,  # the step in progress
     "reward": 0.0,
     "value": 0.0,  # Q of `pair`
-    "learnt": 0,  # `base` + the pair before ...
+    "learnt": 0,  # `origin` (where the run's table begins) + the pair before ...
     "learnt_value": 0.0,  # ... and its new Q, still to be written
     "u": 0.0,  # the uniform numbers for the next choice
     "v": 0.0,

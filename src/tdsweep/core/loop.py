@@ -134,7 +134,7 @@ def _decide(recipe: Recipe) -> Callable[..., bool]:
         if probed:
             first_action = lanes.first_action[i]
             lanes.first_action[i] = action if length == 0.0 else first_action
-        lanes.learnt[i], lanes.pair[i] = lanes.base[i] + lanes.pair[i], state * len(q) + action
+        lanes.learnt[i], lanes.pair[i] = lanes.origin[i] + lanes.pair[i], state * len(q) + action
         lanes.total[i] += reward
         lanes.length[i] = length
         advance(lanes, i, action)
@@ -180,7 +180,7 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
 
     @piece
     def arrive(lanes: Record, rows: np.ndarray, i: int, minds: Minds, state: int) -> None:
-        at = lanes.base[i] + state * len(rows)
+        at = lanes.origin[i] + state * len(rows)
         lanes.state[i] = state
         store_row(rows, i, minds.q, at)
         if counts_states:
@@ -188,7 +188,7 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
 
     @piece
     def move(lanes: Record, rows: np.ndarray, i: int, live: int, world: Any, minds: Minds) -> None:
-        n, base, pair = len(rows), lanes.base[i], lanes.pair[i]
+        n, base, pair = len(rows), lanes.origin[i], lanes.pair[i]
         if learns_late and lanes.length[i] > 0.0:
             teach(lanes, i, n, minds, (lanes.learnt[i] - base, pair), lanes.length[i])
         if counts_pairs:
@@ -251,7 +251,7 @@ def _close_episode(probed: bool) -> Callable[..., bool]:
         clock = lanes.clock[i] = count_episode(tally, rules, began, total, length, terminal)
         if probed:
             opened = 1.0 if lanes.first_action[i] == rules.start_action else 0.0
-            start_value, error = probe(q, lanes.base[i], n, books.probes)
+            start_value, error = probe(q, lanes.origin[i], n, books.probes)
             episode = total, length, tally.episodes - 1.0, opened, start_value, error
             extend_curves(books, run, began, clock, episode)
         else:

@@ -183,7 +183,7 @@ def _lanes(task: Task, course: Course, runs: Runs, evaluating: bool) -> Lanes:
     fields = {
         "run": np.arange(count),
         "slot": np.arange(count) % LANES,
-        "base": base,
+        "origin": base,
         "learnt": base + task.states * task.actions,
         "action_stream": runs.streams(Purpose.GREEDY_ACTIONS if evaluating else Purpose.ACTIONS),
         "world_stream": runs.streams(Purpose.GREEDY_WORLD if evaluating else Purpose.WORLD),

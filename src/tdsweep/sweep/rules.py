@@ -1,5 +1,6 @@
 """Find the algorithm that `algo.rule` names: one of our modules, or a function in a user's file."""
 
+import dis
 import importlib
 import inspect
 import pkgutil
@@ -105,7 +106,7 @@ def try_compiling(algorithm: Algorithm, actions: int) -> None:
     except Exception as error:  # Numba has several unrelated kinds
         message = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         places = re.findall(rf'{re.escape(Path(path).name)}", line (\d+)', message)
-        line = int(places[0]) if places else line
+        line = int(places[0]) if places else _line_naming(function, message) or line
         reasons = [text for text in message.splitlines() if text and "mode pipeline" not in text]
         reason = reasons[0].strip().rstrip(".:")[:200]
     raise UserError(
@@ -113,3 +114,11 @@ def try_compiling(algorithm: Algorithm, actions: int) -> None:
         "Use numbers, loops, math and functions of the same file; q_next and pi_next are tuples."
         " NUMBA_DISABLE_JIT=1 runs it as plain Python."
     )
+
+
+def _line_naming(function: Callable[..., float], message: str) -> int | None:
+    """The first line that uses a name which the message quotes."""
+    for instruction in dis.get_instructions(function):
+        if instruction.opname == "LOAD_GLOBAL" and f"'{instruction.argval}'" in message:
+            return instruction.positions and instruction.positions.lineno
+    return None

@@ -21,6 +21,10 @@ from tdsweep.sweep.work import Batch, Done, Failed, Stopped, compute
 
 # Is told a step of progress, as a share of all the work, or None when compiling begins.
 Advance = Callable[[float | None], None]
+_NO_DASHBOARD = {  # Dask serves a health page even so, which must stay on this machine
+    "dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+}
 
 
 class Outcome(NamedTuple):
@@ -90,7 +94,7 @@ class Runner:
             client = (
                 distributed.Client(self.address, timeout=10)
                 if self.address
-                else distributed.Client(**own, dashboard_address=None)
+                else distributed.Client(**own, **_NO_DASHBOARD)
             )
         except (OSError, ValueError) as error:
             raise UserError(
@@ -119,9 +123,8 @@ def _dispatch(
             watcher = _Watcher(batch.cost, advance, stop) if here else None
             yield joblib.delayed(_work)(number, batch, watcher)
 
-    parallel = joblib.Parallel(
-        workers, backend=backend, return_as="generator_unordered", batch_size=1, max_nbytes=None
-    )
+    with joblib.parallel_config(backend, max_nbytes=None):
+        parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
     results = parallel(calls())
     try:
         for number, parts in results:
