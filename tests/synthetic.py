@@ -107,7 +107,7 @@ def add(
 ) -> Entry:
     """Write one entry. `arrays` add to the made-up ones or replace them."""
     config = config_of(changes)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
         result = arrays_of(config, truth) | {name: np.asarray(a) for name, a in arrays.items()}
     return write_entry(path / section, ",".join(config["overrides"]), config, result)
 

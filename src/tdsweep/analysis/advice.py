@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tdsweep.analysis import commands
-from tdsweep.analysis.labels import count, describe, is_number, levels, text
+from tdsweep.analysis.labels import brief, count, describe, is_number, levels, text
 from tdsweep.analysis.ranges import beyond
 from tdsweep.analysis.settings import Setting, group_by
 from tdsweep.analysis.sweep import Sweep
@@ -155,7 +155,7 @@ def _on_edge(sweep: Sweep, contests: Sequence[Contest]) -> Iterator[Advice]:
         if further := beyond(key, tried, edge):
             side = "lowest" if edge == tried[0] else "highest"
             who = ", ".join(levels(settings, "algo"))
-            message = f"{key}={text(edge)} won for {who}, and is the {side} value tried."
+            message = f"{key}={brief(edge)} won for {who}, and is the {side} value tried."
             wider = commands.joined(sorted([*(tried if len(tried) <= 12 else [edge]), *further]))
             command = commands.extend(sweep, settings[0], {key: wider})
             yield Advice("edge", f"{message} To widen the range:", command)

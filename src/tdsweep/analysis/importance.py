@@ -30,9 +30,12 @@ def variance_shares(means: np.ndarray, noise: float, names: Sequence[str]) -> di
         parts[HIGHER] = float(means.var()) - sum(parts.values())
     parts[NOISE] = noise
     total = sum(parts.values())
-    return {name: max(part / total, 0.0) for name, part in parts.items()} if total > 0 else {}
+    if not 0 < total < math.inf:
+        return {}
+    return {name: max(part / total, 0.0) for name, part in parts.items()}
 
 
+@np.errstate(over="ignore", invalid="ignore")  # runs on their way to diverging
 def importance(settings: Sequence[Setting], axes: Axes, metric: str) -> dict[str, float]:
     """The shares for settings of one condition; none unless they fill a grid, all with a score."""
     values = {key: levels(settings, key) for key in axes.independent(axes.parameters)}

@@ -26,7 +26,16 @@ def text(value: Any) -> str:
     """A value as it would be typed."""
     if isinstance(value, bool):
         return str(value).lower()
-    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def brief(value: Any, digits: int = 5) -> str:
+    """The same for reading: 1/3 is cut short, but a typed 0.999999 is not."""
+    return (
+        f"{value:.{digits}g}" if isinstance(value, float) and len(str(value)) > 10 else text(value)
+    )
 
 
 def order(value: Any) -> tuple:
@@ -42,7 +51,7 @@ def levels(settings: Iterable[Setting], key: str) -> list:
 
 
 def describe(setting: Setting, keys: Iterable[str]) -> str:
-    return " ".join(f"{key}={text(setting.keys[key])}" for key in keys if key in setting.keys)
+    return " ".join(f"{key}={brief(setting.keys[key])}" for key in keys if key in setting.keys)
 
 
 def count(number: int, noun: str) -> str:
@@ -55,7 +64,7 @@ def shorten_contents(settings: Sequence[Setting]) -> None:
     holders = [(s, k, v) for s in settings for k, v in s.keys.items() if isinstance(v, Content)]
     for setting, key, content in holders:
         if content not in names[key]:
-            names[key][content] = _brief(setting, key, content)
+            names[key][content] = _label(setting, key, content)
     uses = {key: Counter(labels.values()) for key, labels in names.items()}
     for setting, key, content in holders:
         label = names[key][content]
@@ -64,7 +73,7 @@ def shorten_contents(settings: Sequence[Setting]) -> None:
         setting.keys[key] = label
 
 
-def _brief(setting: Setting, key: str, content: Content) -> str:
+def _label(setting: Setting, key: str, content: Content) -> str:
     typed = setting.parts[0].typed(key)
     if typed is None and len(content) > LONGEST:
         return text(setting.keys.get(key.partition(".")[0]))  # the option that brought it

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tdsweep.keys import flatten
@@ -22,7 +22,7 @@ class Content(str):
     """A list, a mapping or a file's name as JSON: hashable, but too long for a label."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Part:
     """One entry: the runs of one setting from one `seed`."""
 
@@ -31,10 +31,10 @@ class Part:
     overrides: list[str]
     arrays: Arrays
     error: str | None = None
+    runs: int = field(init=False)
 
-    @property
-    def runs(self) -> int:
-        return len(next((self.arrays[name] for name in PER_RUN if name in self.arrays), ()))
+    def __post_init__(self) -> None:
+        self.runs = len(next((self.arrays[name] for name in PER_RUN if name in self.arrays), ()))
 
     def typed(self, key: str) -> str | None:
         """The value of `key` as the user wrote it, if they did."""
@@ -71,6 +71,8 @@ def freeze(value: Any) -> Any:
     """A config value in a form that can key a dict."""
     if value is None:
         return NULL
+    if isinstance(value, (int, float)):
+        return value
     if isinstance(value, list | tuple | dict) or str(value).startswith("files/"):
         return Content(json.dumps(value, sort_keys=True, ensure_ascii=False))
     return sys.intern(value) if isinstance(value, str) else value

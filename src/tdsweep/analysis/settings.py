@@ -22,6 +22,11 @@ class Setting:
     parts: list[Part]  # one for each `seed`
     values: Arrays  # [run], for each metric, `steps` and `diverged`
     scores: dict[str, Estimate] = field(default_factory=dict)
+    status: str = field(init=False)  # ok, diverged or failed
+
+    def __post_init__(self) -> None:
+        failed = any(part.error is not None for part in self.parts)
+        self.status = "failed" if failed else "diverged" if self.diverged else "ok"
 
     def __repr__(self) -> str:
         return f"<Setting {' '.join(self.parts[0].overrides)}: {self.runs} runs>"
@@ -37,12 +42,6 @@ class Setting:
     @property
     def diverged(self) -> int:
         return int(np.count_nonzero(self.values.get("diverged", 0)))
-
-    @property
-    def status(self) -> str:
-        if any(part.error is not None for part in self.parts):
-            return "failed"
-        return "diverged" if self.diverged else "ok"
 
     def at(self, keys: Iterable[str]) -> tuple:
         return tuple(map(self.keys.get, keys))

@@ -70,7 +70,9 @@ def tolerance_band(values: np.ndarray) -> np.ndarray | None:
 def paired_test(a: np.ndarray, b: np.ndarray) -> tuple[Estimate, float]:
     """The mean of a - b, and the two-sided p-value of its being zero."""
     gaps = a - b
-    return _t_test(gaps.mean(), math.sqrt(gaps.var(ddof=1) / len(gaps)), len(gaps) - 1)
+    unit = max(np.abs(gaps).max(), 1)  # or the squares of nearly diverged runs would overflow
+    error = unit * math.sqrt((gaps / unit).var(ddof=1) / len(gaps))
+    return _t_test(gaps.mean(), error, len(gaps) - 1)
 
 
 def welch_test(a: np.ndarray, b: np.ndarray) -> tuple[Estimate, float]:

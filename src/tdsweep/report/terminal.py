@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tdsweep.analysis.findings import Findings, Outcome
-from tdsweep.analysis.labels import count, text
+from tdsweep.analysis.labels import brief, count
 from tdsweep.analysis.settings import Setting
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.report import wording
@@ -72,7 +72,7 @@ def _settings_grid(sweep: Sweep, outcomes: Sequence[Outcome]) -> Grid:
     shown = _leading(sweep, outcomes)
     rows = [
         [
-            *map(text, setting.at(keys)),
+            *map(brief, setting.at(keys)),
             wording.score_text(setting, metric),
             f"{setting.runs:,}",
             marks.get(setting, ""),

@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from numpy.typing import ArrayLike
 
 from tdsweep.analysis.axes import is_geometric
-from tdsweep.analysis.labels import is_number, text
+from tdsweep.analysis.labels import brief, is_number
 from tdsweep.report.figures.canvas import Plot
 from tdsweep.report.figures.style import FAINT, plain
 
@@ -99,8 +99,4 @@ def name_ticks(plot: Plot, axis: Axis, values: Sequence) -> None:
 
 
 def _short(value: Any) -> str:
-    if not is_number(value):
-        return plain(text(value))
-    # Three digits, unless they would hide the difference between 0.9995 and 1.
-    rough = float(f"{value:.3g}")
-    return number(rough if len(text(value)) > 8 and isinstance(value, float) else value)
+    return brief(value, 3).replace("-", "−") if is_number(value) else plain(brief(value))

@@ -1,0 +1,35 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tdsweep.errors import UserError
+from tdsweep.report.selection import file_stem
+from tdsweep.report.specs import check_figures
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("curves", "figures[0].kind is missing"),
+        ({"kind": "curve"}, "figures[0].kind=curve is unknown. Did you mean curves?"),
+        ({"kind": "sensitivity"}, "figures[0].x is missing"),
+        ({"kind": "maps", "titel": "a"}, "titel=a is no field of maps. Did you mean title?"),
+        ({"kind": "curves", "curve": "return"}, "curve=return is unknown. Did you mean returns?"),
+        ({"kind": "curves", "ylim": [0, -1]}, "ylim=[0, -1] has the wrong form. Give [low, high]"),
+        ({"kind": "curves", "published": [{"at": 1}]}, "Give a list such as"),
+        ({"kind": "heatmap", "x": "alpha", "y": "alpha"}, "y=alpha repeats x"),
+    ],
+)
+def test_a_bad_figure_names_the_key_the_value_and_the_fix(spec, message):
+    with pytest.raises(UserError, match=re.escape(message)):
+        check_figures([spec])
+
+
+@settings(max_examples=60, derandomize=True, database=None)
+@given(st.text(min_size=1) | st.sampled_from(["../../up", "/root", "C:\\x", "NUL", "com1.a", ".."]))
+def test_any_name_gives_a_legal_file_inside_the_folder(name):
+    stem = file_stem({"kind": "maps", "name": name})
+    assert re.fullmatch(r"[\w=,][\w=,.-]{0,70}", stem, re.ASCII)
+    assert stem.partition(".")[0].upper() not in ("NUL", "COM1")
