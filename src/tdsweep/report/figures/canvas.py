@@ -118,7 +118,9 @@ class Plot:
         first = self._axes[0]
         if len(self._axes) == 1 and ("title" in self.options or not first.get_title()):
             first.set_title(plain(title), fontsize=10)
-        if handles:
+        if handles and first.images and not first.get_xlabel():  # a map has no empty corner
+            first.legend(handles, labels, fontsize=8, ncols=4, loc=(0, -0.2), frameon=False)
+        elif handles:
             first.legend(handles, labels, fontsize=8)
         caption = _wrapped(" ".join(self.notes), first.bbox.width / first.figure.dpi * 18)
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}

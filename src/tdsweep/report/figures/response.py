@@ -82,11 +82,11 @@ class _Panel:
         if self.x != "algo":
             plot.legend.setdefault(pen.label, handle)
         if len(bests) < len(line.settings):
-            plot.note("Filled points: the best over the other parameters.")
+            plot.note("Each point is the best over the other parameters.")
         # Along a condition there is no one winner at which to slice.
         if not is_condition(self.x) and (cut := self._slice(line)) != bests:
             self._trace(replace(pen, dashes=":"), cut, shift + 0.06 * (not self.numeric), True)
-            plot.note("Hollow points: the other parameters stay at the winner's values.")
+            plot.note("Hollow points instead hold them at the winner's values.")
         self.marks += draw_published(plot, self.ax, pen, line.settings, self._place)
 
     def _place(self, at: Any) -> float | None:
