@@ -102,8 +102,9 @@ def breadth():
     cells[0], cells[-1] = "S", "G"
     Path("maze.txt").write_text("\n".join(map("".join, np.reshape(cells, (100, 100)))))
     drawn = (
-        f"algo={rng.choice(['sarsa', 'qlearning', 'expected_sarsa'])} env={rng.choice(['cliff', 'windy'])}"
-        f" alpha={rng.uniform(0.05, 0.9):.2f} episodes={rng.randint(100, 2000)} seeds={rng.randint(100, 5000)}"
+        f"algo={rng.choice(['sarsa', 'qlearning', 'expected_sarsa'])}"
+        f" env={rng.choice(['cliff', 'windy'])} alpha={rng.uniform(0.05, 0.9):.2f}"
+        f" episodes={rng.randint(100, 2000)} seeds={rng.randint(100, 5000)}"
     )
     steady = [
         "env.slip=0.1",
@@ -172,7 +173,7 @@ def commands():
     duration("`list`", command("list"), 0.7)
     for line in ("alpha=-1", "algo=sarssa", "alpah=0.1", "env.slip=2"):
         duration(f"Refusing `{line}`", command(line, status=1), 0.7)
-    every = "algo=glob(*,exclude=[*td*,mc_*]) seeds=2 episodes=5 env.max_steps=20 confirm=false formats=[]"
+    every = "algo=glob(*,exclude=[*td*,mc_*]) seeds=2 episodes=5 env.max_steps=20 formats=[]"
     cold, warm = interleaved(2, command(every, cold=True), command(every))
     each = (cold.seconds - warm.seconds) / 11
     row("Compiling 11 algorithms", f"{each:.2f} s each", "", "", verdict(each <= 1.5, "1.5 s"))

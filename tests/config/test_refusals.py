@@ -18,6 +18,8 @@ FILES = {
     "experiments/twice.yaml": b"alpha: 0.1\nalpha: 0.2\n",
     "experiments/typo.yaml": b"grid:\n  alpah: [0.1, 0.2]\n",
     "experiments/figure.yaml": b"figures:\n  - kind: curvs\n",
+    "experiments/empty.yaml": b"",
+    "conf/env/short.yml": b"defaults: [cliff]",
     "full/thesis.tex": b"",
 }
 
@@ -71,6 +73,8 @@ FILES = {
         ("episodes=1e11 record=full", ["record", "fewer points"]),
         ("algo=broken", ["broken.yaml, line 3", "from line 2"]),
         ("algo=extra", ["algo.lam=3", "no such key"]),
+        ("experiment=empty", ["empty.yaml sets no keys"]),
+        ("env=short", ["short.yml", ".yaml"]),
         ("experiment=tabs", ["tabs.yaml, line 2"]),
         ("experiment=twice", ["twice.yaml, line 2", "duplicate key alpha"]),
         ("experiment=typo", ["typo.yaml", "alpah=0.1,0.2", "alpha?"]),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ class UserConf(SearchPathPlugin):
                 search_path.prepend("user", f"file://{folder}", SearchPathQuery("main"))
 
 
+@cache
 def register() -> None:
     ConfigStore.instance().store("schema", Config)
     Plugins.instance().register(UserConf)
@@ -70,8 +72,8 @@ def plain_errors(doing: str) -> Iterator[None]:
 def read_yaml(file: Path) -> dict[Any, Any]:
     with plain_errors(str(file)):
         content = OmegaConf.to_container(OmegaConf.load(file))
-    if not isinstance(content, dict):
-        raise UserError(f"{file}: write it as lines of `key: value`.")
+    if not content or not isinstance(content, dict):
+        raise UserError(f"{file} sets no keys. Write it as lines of `key: value`.")
     return content
 
 

@@ -133,7 +133,9 @@ def read_experiments(word: Word | None, composer: Composer) -> list[Experiment]:
     known, values = places.options(places.folders("experiments")), parse(word.key, word.text)
     if isinstance(values, list):
         known |= {
-            v: Path(v) for v in values if str(v).endswith((".yaml", ".yml")) and Path(v).is_file()
+            value: Path(value)
+            for value in values
+            if Path(str(value)).is_file() and value not in known
         }
     files = dict.fromkeys(known[name] for name in names(word.key, values, list(known)))
     return [_read_experiment(file, composer) for file in files]

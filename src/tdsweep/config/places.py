@@ -41,6 +41,9 @@ def choose(key: str, typed: object, names: Sequence[str]) -> str:
     for name in sorted(names, key=lambda name: name != typed):
         if plain(name) == plain(typed):
             return name
+    for file in (Path("conf", key, f"{typed}.yml"), Path(f"{key}s", f"{typed}.yml")):
+        if file.is_file():
+            raise UserError(f"{key}={typed}: Hydra reads only .yaml files. Rename {file}.")
     raise UserError(f"{key}={typed}: no such {key}. {suggest(str(typed).lower(), names)}")
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,15 @@ from tdsweep.config.planning import Request
 from tdsweep.config.values import render
 
 
+@cache
+def _announce(experiment: str) -> None:
+    ConfigStore.instance().store(experiment, {}, group="experiment", package="_global_")
+
+
 def hydra_main(arguments: Sequence[str], task: Callable[[Any], Any] = print) -> None:
     register()
     for name in places.options(places.folders("experiments")):  # for --help and completion
-        ConfigStore.instance().store(name, {}, group="experiment", package="_global_")
+        _announce(name)
     argv, outer = sys.argv, GlobalHydra.instance().hydra
     sys.argv, GlobalHydra.instance().hydra = [argv[0], *arguments], None
     try:

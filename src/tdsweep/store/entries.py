@@ -91,8 +91,9 @@ def write_entry(parent: Path, label: str, config: Mapping[str, Any], result: Arr
             (draft / ERROR).write_text(result, encoding="utf-8")
         else:
             np.savez(draft / RESULT, allow_pickle=False, **result)
-        draft.rename(final)
-    except BaseException:
-        shutil.rmtree(draft, ignore_errors=True)
-        raise
+        if not final.exists():  # a cluster job from an earlier try may have got there first
+            draft.rename(final)
+    finally:
+        if draft.exists():
+            shutil.rmtree(draft, ignore_errors=True)
     return Entry(final)
