@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from tdsweep.core import exact
 from tdsweep.core.greedy import play
 from tdsweep.core.model import Model
+from tdsweep.core.runs import Runs
 from tdsweep.core.tables import table_task
-from tdsweep.core.training import Runs
 
 UP, RIGHT, DOWN, LEFT = np.eye(4)
 

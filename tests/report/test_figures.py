@@ -138,8 +138,11 @@ def test_bad_options_name_the_fix(sweep):
 
 @pytest.mark.parametrize(
     ("module", "heavy"),
-    [("specs", {"matplotlib", "numpy"}), ("build", {"matplotlib.pyplot", "scipy.stats", "pandas"})],
+    [
+        ("figure_specs", {"matplotlib", "numpy"}),
+        ("report.build", {"matplotlib.pyplot", "scipy.stats", "pandas"}),
+    ],
 )
 def test_slow_libraries_are_not_imported(module, heavy):
-    code = f"import sys, tdsweep.report.{module}; print(*sys.modules)"
+    code = f"import sys, tdsweep.{module}; print(*sys.modules)"
     assert not heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

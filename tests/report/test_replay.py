@@ -16,7 +16,7 @@ def agent_places(file):
 
 
 def test_the_agent_walks_its_states(tmp_path):
-    save_gif(config_of({"algo": "sarsa"}), {}, np.array([4, 0, 1]), tmp_path / "a.gif")
+    save_gif(config_of({"algo": "sarsa"}), np.array([4, 0, 1]), tmp_path / "a.gif")
     up, right = np.diff(agent_places(tmp_path / "a.gif"), axis=0)
     assert up[0] < -50 and abs(up[1]) < 3 and right[1] > 50 and abs(right[0]) < 3
 
@@ -25,11 +25,11 @@ def test_a_long_cartpole_game_is_thinned_and_the_cart_moves(tmp_path):
     observations = np.zeros((MOST_FRAMES + 10, 4))
     observations[:, 0] = np.linspace(-2, 2, len(observations))
     config = config_of({"algo": "sarsa", "env.kind": "cartpole"})
-    save_gif(config, {}, observations, tmp_path / "a.gif")
+    save_gif(config, observations, tmp_path / "a.gif")
     places = agent_places(tmp_path / "a.gif")
     assert len(places) <= MOST_FRAMES and (np.diff(places[:, 1]) > 0).all()
 
 
 def test_other_tasks_are_refused(tmp_path):
     with pytest.raises(UserError, match="env=taxi cannot be replayed"):
-        save_gif(config_of({"env": "taxi", "env.kind": "gym"}), {}, np.zeros(2), tmp_path / "a.gif")
+        save_gif(config_of({"env": "taxi", "env.kind": "gym"}), np.zeros(2), tmp_path / "a.gif")

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdsweep.errors import UserError
+from tdsweep.figure_specs import check_figures
 from tdsweep.report.selection import file_stem
-from tdsweep.report.specs import check_figures
 
 
 @pytest.mark.parametrize(

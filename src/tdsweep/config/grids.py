@@ -12,6 +12,7 @@ from tdsweep.config.composer import ALL_GROUPS, DELETE, Composer, read_yaml
 from tdsweep.config.values import Interval, as_values, parse, render
 from tdsweep.config.words import Word
 from tdsweep.errors import UserError
+from tdsweep.figure_specs import check_figures
 from tdsweep.keys import WHOLE_VALUES
 
 _NOT_OVERRIDES = ("title", "grid", "grids", "zip", "figures", "defaults", "hydra")
@@ -150,8 +151,6 @@ def _read_experiment(file: Path, composer: Composer) -> Experiment:
 
 
 def _experiment(content: dict[Any, Any], file: Path, composer: Composer) -> Experiment:
-    from tdsweep.report.specs import check_figures
-
     plain = {
         str(key).removeprefix("override ").lstrip("/"): value
         for default in content.get("defaults") or []

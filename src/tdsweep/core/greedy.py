@@ -8,11 +8,12 @@ from tdsweep.core.agent import best, best_action
 from tdsweep.core.algorithms import qlearning
 from tdsweep.core.jit import I, U, kernel, piece
 from tdsweep.core.maths import sum_in_order
+from tdsweep.core.runs import Course, Method, Runs, Tuning
 from tdsweep.core.schedules import Schedule
 from tdsweep.core.streams import Purpose, draw, normal
 from tdsweep.core.tables import Tables, draw_start
 from tdsweep.core.task import Task
-from tdsweep.core.training import Course, Method, Runs, Tuning, Watcher, train
+from tdsweep.core.training import Watcher, train
 
 LONGEST_PATH = 20_000
 FIRST_LOOK = 16  # a game looks for a loop after this many steps, and at each doubling

@@ -60,6 +60,10 @@ def kernel(function: F, *ingredients: Any) -> F:
     return numba.njit(cache=True, nogil=True, **OPTIONS)(function)
 
 
+def is_compiled(function: Any) -> bool:
+    return bool(numba.config.DISABLE_JIT or function.signatures)
+
+
 def bind(compiled: Any, *arguments: Any) -> Callable[[int], None]:
     """`compiled` with all arguments but a last whole number; compiles now, and never dispatches."""
     if not numba.config.DISABLE_JIT:

@@ -1,10 +1,11 @@
 """The one training loop, assembled from an algorithm, a policy, two schedules and a task.
 
-A round takes every lane one step further, in three passes:
+A round takes every lane one step further, in four passes:
 
-1. `move`, lane by lane: write the last update, look up the step's outcome, fetch the next values.
+1. `move`, lane by lane, once the last updates are written: make the step, fetch the next values.
 2. `turn_over`, only where an episode is over: record it, and start the next episode or run.
-3. `decide`, vectorised: learn from the step, and choose the next action.
+3. `prepare`, vectorised: draw the random numbers, and read α and ε off their schedules.
+4. `decide`, vectorised: learn from the step, and choose the next action.
 
 A lane whose episode is over still makes a move, which `turn_over` discards: that is cheaper than
 a branch. Termination leads to the extra state `lanes.end`, whose row also takes unwanted writes.
@@ -59,8 +60,9 @@ class Minds(NamedTuple):
 @cache
 def assemble(recipe: Recipe, types: str) -> Callable[..., None]:
     """The loop as a kernel, for arguments of the types that `types` describes."""
-    one_step, (move, arrive), prepare = recipe.learn is None, _move(recipe), _prepare(recipe)
-    turn_over, decide = _turn_over(recipe, arrive), _decide(recipe)
+    move, arrive = _move(recipe)
+    turn_over, prepare, decide = _turn_over(recipe, arrive), _prepare(recipe), _decide(recipe)
+    one_step = recipe.learn is None
 
     def train(state: Lanes, world: Any, minds: Minds, books: Books, rounds: int) -> None:
         lanes, rows, status = state.record[0], state.rows[0].values, state.status[0]
@@ -83,64 +85,6 @@ def assemble(recipe: Recipe, types: str) -> Callable[..., None]:
         status.width, status.ended = width, ended
 
     return kernel(train, recipe, types)
-
-
-def _prepare(recipe: Recipe) -> Callable[..., None]:
-    alpha_at, epsilon_at = recipe.alpha, recipe.epsilon
-    alpha_moves, epsilon_moves = alpha_at is not stepwise, epsilon_at is not stepwise
-
-    @piece
-    def prepare(lanes: Record, i: int) -> None:
-        """The inputs of `decide` that need no values. On their own, they wait for less."""
-        lanes.u[i], lanes.v[i] = draw(lanes.action_stream, i)
-        if alpha_moves:
-            before = progress(lanes, i, lanes.length[i])
-            lanes.alpha_now[i] = alpha_at(schedule_of(lanes.alpha, i), before, lanes.pair_visits[i])
-        if epsilon_moves:
-            now, visits = progress(lanes, i, lanes.length[i] + 1.0), lanes.state_visits[i]
-            lanes.epsilon_now[i] = epsilon_at(schedule_of(lanes.epsilon, i), now, visits)
-
-    return prepare
-
-
-def _decide(recipe: Recipe) -> Callable[..., bool]:
-    target, (choose, probabilities) = recipe.target, recipe.policy
-    alpha_moves, epsilon_moves = recipe.alpha is not stepwise, recipe.epsilon is not stepwise
-    advance = recipe.dynamics.advance
-    one_step, choose_first = target is not None, recipe.choose_first
-    has_parameters, probed = recipe.has_parameters, recipe.probed
-
-    @piece
-    def decide(lanes: Record, rows: np.ndarray, i: int) -> bool:
-        """Learn from the step just made, and choose the next. True if the episode is over."""
-        q, state, reward = load_row(rows, i), lanes.state[i], lanes.reward[i]
-        length, terminal = lanes.length[i] + 1.0, state == lanes.end[i]
-        temperature, u, v = lanes.temperature[i], lanes.u[i], lanes.v[i]
-        epsilon = lanes.epsilon_now[i] if epsilon_moves else lanes.epsilon[0, i]
-        action = choose(q, epsilon, temperature, u, v)
-        if one_step:
-            pi = probabilities(q, epsilon, temperature)
-            if has_parameters:
-                future = lanes.gamma[i] * target(q, pi, action, *column(lanes.parameters, i))
-            else:
-                future = lanes.gamma[i] * target(q, pi, action)
-            alpha = lanes.alpha_now[i] if alpha_moves else lanes.alpha[0, i]
-            value = lanes.value[i]
-            value += alpha * (reward + (0.0 if terminal else future) - value)
-            q = replace(q, lanes.pair[i] - state * len(q), value)  # the step may have stayed put
-            if not choose_first:
-                action = choose(q, epsilon, temperature, u, v)
-            lanes.learnt_value[i], lanes.value[i] = value, q[action]
-        if probed:
-            first_action = lanes.first_action[i]
-            lanes.first_action[i] = action if length == 0.0 else first_action
-        lanes.learnt[i], lanes.pair[i] = lanes.origin[i] + lanes.pair[i], state * len(q) + action
-        lanes.total[i] += reward
-        lanes.length[i] = length
-        advance(lanes, i, action)
-        return terminal | (length >= lanes.cutoff[i])
-
-    return decide
 
 
 def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
@@ -243,11 +187,8 @@ def _close_episode(probed: bool) -> Callable[..., bool]:
     def close_episode(lanes: Record, i: int, n: int, q: np.ndarray, books: Books) -> bool:
         """Record the episode and move the schedules on. True if it was the run's last."""
         run, began, total, length = U(lanes.run[i]), lanes.clock[i], lanes.total[i], lanes.length[i]
-        tally, rules, terminal = (
-            books.tallies[run],
-            books.rules[0],
-            lanes.pair[i] >= lanes.end[i] * n,
-        )
+        tally, rules = books.tallies[run], books.rules[0]
+        terminal = lanes.pair[i] >= lanes.end[i] * n
         clock = lanes.clock[i] = count_episode(tally, rules, began, total, length, terminal)
         if probed:
             opened = 1.0 if lanes.first_action[i] == rules.start_action else 0.0
@@ -261,3 +202,61 @@ def _close_episode(probed: bool) -> Callable[..., bool]:
         return clock == rules.budget
 
     return close_episode
+
+
+def _prepare(recipe: Recipe) -> Callable[..., None]:
+    alpha_at, epsilon_at = recipe.alpha, recipe.epsilon
+    alpha_moves, epsilon_moves = alpha_at is not stepwise, epsilon_at is not stepwise
+
+    @piece
+    def prepare(lanes: Record, i: int) -> None:
+        """The inputs of `decide` that need no values. On their own, they wait for less."""
+        lanes.u[i], lanes.v[i] = draw(lanes.action_stream, i)
+        if alpha_moves:
+            before = progress(lanes, i, lanes.length[i])
+            lanes.alpha_now[i] = alpha_at(schedule_of(lanes.alpha, i), before, lanes.pair_visits[i])
+        if epsilon_moves:
+            now, visits = progress(lanes, i, lanes.length[i] + 1.0), lanes.state_visits[i]
+            lanes.epsilon_now[i] = epsilon_at(schedule_of(lanes.epsilon, i), now, visits)
+
+    return prepare
+
+
+def _decide(recipe: Recipe) -> Callable[..., bool]:
+    target, (choose, probabilities) = recipe.target, recipe.policy
+    alpha_moves, epsilon_moves = recipe.alpha is not stepwise, recipe.epsilon is not stepwise
+    advance = recipe.dynamics.advance
+    one_step, choose_first = target is not None, recipe.choose_first
+    has_parameters, probed = recipe.has_parameters, recipe.probed
+
+    @piece
+    def decide(lanes: Record, rows: np.ndarray, i: int) -> bool:
+        """Learn from the step just made, and choose the next. True if the episode is over."""
+        q, state, reward = load_row(rows, i), lanes.state[i], lanes.reward[i]
+        length, terminal = lanes.length[i] + 1.0, state == lanes.end[i]
+        temperature, u, v = lanes.temperature[i], lanes.u[i], lanes.v[i]
+        epsilon = lanes.epsilon_now[i] if epsilon_moves else lanes.epsilon[0, i]
+        action = choose(q, epsilon, temperature, u, v)
+        if one_step:
+            pi = probabilities(q, epsilon, temperature)
+            if has_parameters:
+                future = lanes.gamma[i] * target(q, pi, action, *column(lanes.parameters, i))
+            else:
+                future = lanes.gamma[i] * target(q, pi, action)
+            alpha = lanes.alpha_now[i] if alpha_moves else lanes.alpha[0, i]
+            value = lanes.value[i]
+            value += alpha * (reward + (0.0 if terminal else future) - value)
+            q = replace(q, lanes.pair[i] - state * len(q), value)  # the step may have stayed put
+            if not choose_first:
+                action = choose(q, epsilon, temperature, u, v)
+            lanes.learnt_value[i], lanes.value[i] = value, q[action]
+        if probed:
+            first_action = lanes.first_action[i]
+            lanes.first_action[i] = action if length == 0.0 else first_action
+        lanes.learnt[i], lanes.pair[i] = lanes.origin[i] + lanes.pair[i], state * len(q) + action
+        lanes.total[i] += reward
+        lanes.length[i] = length
+        advance(lanes, i, action)
+        return terminal | (length >= lanes.cutoff[i])
+
+    return decide

@@ -93,12 +93,12 @@ def _row_type(matrix: Any, lane: Any) -> RowType:
 
 @compiled_as(column, _row_type, types.NestedArray, types.Integer)
 def _column(*call: Any) -> Any:
-    return _load(*call, block=1)
+    return _load(1, *call)
 
 
 @compiled_as(load_row, _row_type, types.NestedArray, types.Integer)
 def _load_row(*call: Any) -> Any:
-    return _load(*call, block=_BLOCK)
+    return _load(_BLOCK, *call)
 
 
 @compiled_as(
@@ -114,7 +114,7 @@ def _store_row(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     return context.get_dummy_value()
 
 
-def _load(context: Any, builder: Any, signature: Any, arguments: Any, block: int) -> Any:
+def _load(block: int, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     values = [
         builder.load(cgutils.gep_inbounds(builder, address, k))
         for _, width, address in _blocks(context, builder, signature, arguments, block)

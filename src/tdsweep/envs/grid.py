@@ -15,7 +15,7 @@ from tdsweep.files import read_text
 
 # (row, column): up, right, down, left; then the diagonals, clockwise from up-right; then stay.
 MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1), (0, 0)])
-MOST_CELLS = 250_000
+MOST_CELLS, MOST_OUTCOMES = 250_000, 10_000_000
 LEGEND = "S start, G goal, . or F floor, # wall, C cliff, H hole"
 
 
@@ -69,6 +69,12 @@ def build(env: Mapping[str, Any], files: Mapping[str, bytes]) -> Task:
         raise UserError(f"env.wind={env['wind']}: give one number for each of the {width} columns.")
     moves, wind = MOVES[: env["moves"]], np.array(env["wind"] or [0] * width)
     gusts = np.array([-1, 0, 1] if env["gusts"] and wind.any() else [0])
+
+    if (count := cells.size * len(moves) ** (1 + bool(env["slip"])) * len(gusts)) > MOST_OUTCOMES:
+        raise UserError(
+            f"env.moves={env['moves']} with env.slip={env['slip']} makes {count:,} outcomes on this"
+            f" map. Use a smaller map or fewer moves: the limit is {MOST_OUTCOMES:,}."
+        )
 
     # Where each state leads, as [state, move executed, gust].
     here = np.arange(cells.size)[:, None, None]

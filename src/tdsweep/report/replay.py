@@ -23,9 +23,7 @@ TRACK, POLE = 2.4, 1.0
 Mover = Callable[[int], list[Artist]]  # puts the moving parts where they are at a step
 
 
-def save_gif(
-    config: Mapping[str, Any], arrays: Mapping[str, np.ndarray], frames: np.ndarray, file: Path
-) -> None:
+def save_gif(config: Mapping[str, Any], frames: np.ndarray, file: Path) -> None:
     """Draw `frames`: states [step] on a grid, or observations [step, 4] on CartPole."""
     env, algo = config["env"], config["algo"]["name"]
     if env["kind"] not in _SCENES:

@@ -1,6 +1,7 @@
 """A setting's folder: its config and its arrays, written whole or not at all."""
 
 import hashlib
+import io
 import json
 import re
 import shutil
@@ -8,6 +9,7 @@ import uuid
 import zipfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -70,10 +72,25 @@ class Entry:
     def arrays(self, names: Collection[str] | None = None) -> Arrays:
         """All saved arrays, or those of `names` that there are."""
         try:
-            with (self.path / RESULT).open("rb") as file, np.load(file) as saved:
-                return {name: saved[name] for name in saved if names is None or name in names}
-        except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile) as error:
+            with zipfile.ZipFile(self.path / RESULT) as saved:
+                files = {file.removesuffix(".npy"): file for file in saved.namelist()}
+                wanted = (name for name in files if names is None or name in names)
+                return {name: _array(saved.read(files[name])) for name in wanted}
+        except (FileNotFoundError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile) as error:
             raise Damaged(f"{self.path / RESULT} cannot be read") from error
+
+
+def _array(content: bytes) -> np.ndarray:
+    """`np.load` for a .npy file of version 1, which parses each distinct header only once."""
+    start = 10 + int.from_bytes(content[8:10], "little")
+    shape, fortran, dtype = _header(content[8:start])
+    values = np.frombuffer(content, dtype, offset=start)
+    return values.reshape(shape, order="F" if fortran else "C").copy()
+
+
+@lru_cache(maxsize=256)
+def _header(content: bytes) -> Any:
+    return np.lib.format.read_array_header_1_0(io.BytesIO(content))
 
 
 def list_entries(parent: Path) -> list[Entry]:

@@ -21,8 +21,9 @@ from tdsweep.store.folder import SETTINGS, Folder
 from tdsweep.study.session import Executor, Session
 from tdsweep.sweep.code import CODE
 from tdsweep.sweep.jobs import Job, jobs_of
-from tdsweep.sweep.runner import Advance, Outcome, Runner
+from tdsweep.sweep.runner import Outcome, Runner
 from tdsweep.sweep.validation import Validator
+from tdsweep.sweep.watching import Advance
 
 LOGS = "jobs"
 

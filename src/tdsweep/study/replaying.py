@@ -8,10 +8,10 @@ from tdsweep.checks import checked, whole
 from tdsweep.core.greedy import play
 from tdsweep.core.lanes import one_lane
 from tdsweep.core.policies import choose_epsilon_greedy
+from tdsweep.core.runs import Runs, Tuning
 from tdsweep.core.schedules import Schedule
 from tdsweep.core.streams import Purpose, draw
 from tdsweep.core.task import Task
-from tdsweep.core.training import Runs, Tuning
 from tdsweep.errors import UserError
 from tdsweep.report.replay import save_gif
 from tdsweep.store.entries import CONFIG, Damaged, Entry
@@ -53,7 +53,7 @@ def replay(path: str, run: str = "0", out: str | None = None) -> None:
     if file.suffix != ".gif":
         raise UserError(f"out={out}: name a file that ends in .gif.")
     file.parent.mkdir(parents=True, exist_ok=True)
-    save_gif(config, arrays | {"q": q[None]}, frames, file)
+    save_gif(config, frames, file)
     print(f"Saved {file}")
 
 

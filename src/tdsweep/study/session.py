@@ -17,7 +17,8 @@ from tdsweep.store.folder import BLENDS, Folder
 from tdsweep.study.progress import errors, plural, progress_bar
 from tdsweep.sweep.blend import blend, blend_pairs
 from tdsweep.sweep.jobs import Job
-from tdsweep.sweep.runner import Advance, Outcome
+from tdsweep.sweep.runner import Outcome
+from tdsweep.sweep.watching import Advance
 
 # Runs jobs, saves them under the path, and yields each.
 Executor = Callable[[Sequence[Job], Path, Advance], Iterator[Outcome]]

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tdsweep.core.lanes import LANES
-from tdsweep.sweep.jobs import Job, Kind, workload
+from tdsweep.sweep.jobs import Job
 from tdsweep.sweep.limits import batch_memory, run_bytes
 from tdsweep.sweep.work import Batch, Part
+from tdsweep.sweep.workloads import Kind, workload
 
 STEPS_PER_EPISODE = 30  # a guess, which only sizes batches and paces the progress bar
 STEPS_PER_BATCH = 30_000_000  # little is lost with it, and setting it up costs nothing beside it

@@ -6,7 +6,7 @@ import numpy as np
 
 from tdsweep.core.greedy import play
 from tdsweep.core.policies import UNAVAILABLE
-from tdsweep.core.training import Runs
+from tdsweep.core.runs import Runs
 from tdsweep.errors import UserError
 from tdsweep.store.entries import Arrays, identity
 from tdsweep.sweep.jobs import Job

@@ -4,11 +4,8 @@ import hashlib
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-_COMPUTING = (
-    "core/**/*.py",
-    "envs/*.py",
-    *(f"sweep/{name}.py" for name in ("jobs", "work", "results", "references", "blend", "rules")),
-)
+_OF_THIS_PACKAGE = ("jobs", "workloads", "rules", "work", "results", "references", "blend")
+_COMPUTING = ("core/**/*.py", "envs/*.py", *(f"sweep/{name}.py" for name in _OF_THIS_PACKAGE))
 
 CODE = hashlib.sha256(
     "".join(

@@ -18,7 +18,7 @@ def optimal(model: Model, gamma: float, horizon: int | None) -> exact.Solution |
     return None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def reference_returns(model: Model, horizon: int, epsilon: float | None) -> dict[str, float]:
     """Undiscounted returns within the cut-off. One that would take too long is left out."""
     best = optimal(model, 1.0, horizon)

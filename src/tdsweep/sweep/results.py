@@ -8,8 +8,9 @@ from tdsweep.core.jit import kernel
 from tdsweep.core.tally import CURVES
 from tdsweep.store.entries import Arrays
 from tdsweep.sweep import references
-from tdsweep.sweep.jobs import Job, Workload
+from tdsweep.sweep.jobs import Job
 from tdsweep.sweep.work import Done
+from tdsweep.sweep.workloads import Workload
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Find the algorithm that `algo.rule` names: one of our modules, or a function in a user's file."""
 
+import ast
 import dis
 import importlib
 import inspect
@@ -22,6 +23,7 @@ from tdsweep.core.rows import RowType
 from tdsweep.errors import UserError, suggest
 
 MOST_PARAMETERS = 16
+_IMPORTABLE = ("numpy", "numba")
 _LOADED: dict[str, Algorithm] = {}
 
 
@@ -57,22 +59,39 @@ def _module(file: str, source: bytes, path: str) -> ModuleType:
     module.__file__ = path
     sys.modules[module.__name__] = module  # Numba's cache looks it up by name
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        _refuse_other_files(tree := ast.parse(source, path), path)
+        exec(compile(tree, path, "exec"), vars(module))
+    except UserError:
+        raise
     except Exception as error:
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
         reason = getattr(error, "msg", error)
         raise UserError(f"{path}, line {line}: {type(error).__name__}: {reason}") from None
-    # Numba freezes globals into the code, and they may have come from anywhere.
+    # Numba freezes globals into the code, and they may have been computed from anything.
     constants = {
-        name: np.asarray(value).tolist() if isinstance(value, np.ndarray) else value
+        name: value.tolist() if isinstance(value, np.ndarray) else value
         for name, value in vars(module).items()
         if isinstance(value, int | float | tuple | np.ndarray | np.generic)
     }
-    for value in vars(module).values():
+    for name, value in list(vars(module).items()):
+        value = vars(module)[name] = getattr(value, "py_func", value)  # undo a user's own @njit
         if inspect.isfunction(value) and value.__module__ == module.__name__:
             piece(value, source + repr(constants).encode(), _nrt=True)
     return module
+
+
+def _refuse_other_files(tree: ast.Module, path: str) -> None:
+    """Another file would not be copied, and the cache and resuming would miss an edit to it."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [a.name for a in node.names] if isinstance(node, ast.Import) else [node.module]
+            for name in names:
+                if str(name).partition(".")[0] not in (*sys.stdlib_module_names, *_IMPORTABLE):
+                    raise UserError(
+                        f"{path}, line {node.lineno}: a rule cannot import {name}. Keep it in one"
+                        " file, with only NumPy, Numba and the standard library."
+                    )
 
 
 def _checked(function: object, name: str, path: str) -> Callable[..., float]:

@@ -1,15 +1,15 @@
 """Run jobs on joblib, and save each setting as soon as its last run is in."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 from typing import Any, NamedTuple
 
 import joblib
 
+from tdsweep.core.training import Watcher
 from tdsweep.errors import UserError, need
 from tdsweep.store.entries import Arrays, write_entry
 from tdsweep.sweep.batches import Group, batches, group
@@ -17,10 +17,11 @@ from tdsweep.sweep.jobs import Job
 from tdsweep.sweep.limits import run_bytes, usable_memory
 from tdsweep.sweep.results import Collector
 from tdsweep.sweep.setting import Setting
+from tdsweep.sweep.watching import Advance, Progress
 from tdsweep.sweep.work import Batch, Done, Failed, Stopped, compute
+from tdsweep.sweep.workloads import Workload
 
-# Is told a step of progress, as a share of all the work, or None when compiling begins.
-Advance = Callable[[float | None], None]
+Parts = Generator[tuple[Workload, Done | Failed], None, None]
 _NO_DASHBOARD = {  # Dask serves a health page even so, which must stay on this machine
     "dashboard_address": "127.0.0.1:0",
     "scheduler_kwargs": {"dashboard": False},
@@ -45,7 +46,10 @@ class Runner:
     def run(
         self, jobs: Sequence[Job], parent: Path, advance: Advance = lambda share: None
     ) -> Iterator[Outcome]:
-        """Yields each setting once its folder is under `parent`. Close it to stop early."""
+        """Yields each setting once its folder is under `parent`. Close it to stop early.
+
+        `advance` is told each step of progress as a share of all the work.
+        """
         open_: dict[int, Collector] = {}
         failed: set[int] = set()
         with closing(self._parts(jobs, advance)) as parts:
@@ -68,7 +72,7 @@ class Runner:
                     write_entry(parent, setting.label, setting.config, result)
                     yield Outcome(setting, result)
 
-    def _parts(self, jobs: Sequence[Job], advance: Advance) -> Any:
+    def _parts(self, jobs: Sequence[Job], advance: Advance) -> Parts:
         with self._cluster() as (backend, workers):
             groups = group(jobs, workers)
             total = sum(group.runs * group.cost for group in groups)
@@ -80,7 +84,7 @@ class Runner:
                         chosen,
                         backend or ("loky" if stepped else "threading"),
                         workers if backend else min(workers, _fitting(jobs, chosen)),
-                        lambda cost: advance(cost and cost / total),
+                        Progress(lambda cost: advance(cost and cost / total)),
                     )
 
     @contextmanager
@@ -101,8 +105,13 @@ class Runner:
                 f"backend.address={self.address}: no Dask scheduler answers ({error})."
                 " Give the address that `dask scheduler` printed."
             ) from None
-        with client:
+        patience = 0.5  # seconds, so that Ctrl-C does not wait for busy workers
+        try:
             yield "dask", max(sum(client.nthreads().values()), 2)
+            patience = 30
+        finally:
+            with suppress(TimeoutError):
+                client.close(timeout=patience)
 
 
 def _fitting(jobs: Sequence[Job], groups: Sequence[Group]) -> int:
@@ -112,50 +121,32 @@ def _fitting(jobs: Sequence[Job], groups: Sequence[Group]) -> int:
 
 
 def _dispatch(
-    jobs: Sequence[Job], groups: Sequence[Group], backend: str, workers: int, advance: Advance
-) -> Iterator[tuple[Any, Done | Failed]]:
-    here, stop = backend == "threading" or workers == 1, Event()
+    jobs: Sequence[Job], groups: Sequence[Group], backend: str, workers: int, progress: Progress
+) -> Parts:
     sent: dict[int, Batch] = {}
 
     def calls() -> Iterator[Any]:
         for number, batch in enumerate(batches(jobs, groups, workers)):
             sent[number] = batch
-            watcher = _Watcher(batch.cost, advance, stop) if here else None
-            yield joblib.delayed(_work)(number, batch, watcher)
+            progress.begin(number, batch.cost)
+            yield joblib.delayed(_work)(number, batch, watcher(number))
 
     with joblib.parallel_config(backend, max_nbytes=None):
         parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
-    results = parallel(calls())
+    with progress.watchers(backend) as watcher:
+        results = parallel(calls())
+        try:
+            for number, parts in results:
+                progress.end(number)
+                work = sent.pop(number).work
+                yield from ((work, part) for part in parts)
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # that some batches were left undone
+                results.close()
+
+
+def _work(number: int, batch: Batch, watch: Watcher) -> tuple[int, list[Done | Failed]]:
     try:
-        for number, parts in results:
-            batch = sent.pop(number)
-            if not here:
-                advance(batch.cost)
-            for part in parts:
-                yield batch.work, part
-    finally:
-        stop.set()
-        with warnings.catch_warnings(action="ignore"):  # that some batches were left undone
-            results.close()
-
-
-class _Watcher:
-    def __init__(self, cost: float, advance: Advance, stop: Event) -> None:
-        self.cost, self.advance, self.stop, self.share = cost, advance, stop, 0.0
-
-    def __call__(self, share: float | None) -> None:
-        if self.stop.is_set():
-            raise Stopped
-        self.advance(None if share is None else self.cost * (share - self.share))
-        self.share = self.share if share is None else share
-
-
-def _work(number: int, batch: Batch, watcher: _Watcher | None) -> tuple[int, list[Done | Failed]]:
-    if watcher is None:
-        return number, compute(batch)
-    try:
-        parts = compute(batch, watcher)
-        watcher(1.0)
+        return number, compute(batch, watch)
     except Stopped:
         return number, []
-    return number, parts

@@ -8,11 +8,12 @@ import numpy as np
 
 from tdsweep.core.greedy import Games, play
 from tdsweep.core.maths import sum_in_order
+from tdsweep.core.runs import Runs, Tuning
 from tdsweep.core.tally import CURVES
-from tdsweep.core.training import Runs, Trained, Tuning, Watcher, train
+from tdsweep.core.training import Trained, Watcher, train
 from tdsweep.store.entries import Arrays
 from tdsweep.sweep.code import CODE
-from tdsweep.sweep.jobs import Workload
+from tdsweep.sweep.workloads import Workload
 
 
 class Part(NamedTuple):

@@ -16,9 +16,9 @@ from matplotlib.figure import Figure
 
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.errors import UserError
+from tdsweep.figure_specs import check_figure
 from tdsweep.metrics import METRICS
 from tdsweep.report.figures.style import INK, MUTED, plain
-from tdsweep.report.specs import check_figure
 
 Target = Axes | Sequence[Axes] | np.ndarray | None
 Content = TypeVar("Content")

@@ -126,7 +126,10 @@ class _Panel:
             style |= {"markerfacecolor": "white", "linewidth": 1.1, "zorder": 2.5}
             style |= {"marker": pen.marker, "markevery": -(-len(x) // MOST_MARKERS) or 1}
         if self.numeric and len(x) > 5:
-            self.ax.fill_between(x, low, high, color=pen.color, alpha=0.18, linewidth=0)
+            # The interval of a score that is far off the scale can cover the whole panel.
+            bottom, top = self.plot.options.get("ylim", (-np.inf, np.inf))
+            near = on_scale(mean, direction(metric)) & (bottom <= mean) & (mean <= top)
+            self.ax.fill_between(x, low, high, near, color=pen.color, alpha=0.18, linewidth=0)
         else:
             self.ax.vlines(x, low, high, color=pen.color, linewidth=1.2)
         if not self.numeric:

@@ -1,0 +1,55 @@
+algo:
+  name: qlearning
+  rule: qlearning
+  choose_first: false
+env:
+  name: grid
+  kind: grid
+  max_steps: 100000
+  map:
+  - S.G
+  - .C.
+  step_reward: -1.0
+  goal_reward: null
+  cliff_reward: -100.0
+  wind: []
+  moves: 4
+  gusts: false
+  slip: 0.0
+policy:
+  name: epsilon_greedy
+epsilon_schedule:
+  name: constant
+alpha_schedule:
+  name: constant
+alpha: 0.5
+epsilon: 0.1
+gamma: 1.0
+q_init: 0.0
+episodes: 10
+steps: null
+seeds: 4
+seed: 0
+eval:
+  episodes: null
+  max_steps: null
+record:
+  runs: 100
+  points: 100
+  fine_points: 500
+  tables: auto
+  start_value: false
+  start_action: null
+blend:
+- 0.0
+- 1.0
+grid: null
+fresh: false
+overrides:
+- env=grid
+- algo=qlearning
+- env.map=[S.G,'.C.']
+- seeds=4
+- episodes=10
+- blend=[0,1]
+code: dd9aa5abb1f25192
