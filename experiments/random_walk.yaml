@@ -5,6 +5,7 @@ q_init: 0.5
 gamma: 1.0
 episodes: 100
 seeds: 1000
+metric: rms_error
 grid:
   algo: [td0, td0, td0, mc_prediction, mc_prediction, mc_prediction, mc_prediction]
   alpha: [0.05, 0.1, 0.15, 0.01, 0.02, 0.03, 0.04]

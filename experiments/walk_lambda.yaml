@@ -7,6 +7,7 @@ algo: td_lambda
 gamma: 1.0
 episodes: 10
 seeds: 1000
+metric: rms_error
 grid:
   algo.lam: [0, 0.4, 0.8, 0.9, 0.95, 0.975, 0.99, 1]
   alpha: [0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]

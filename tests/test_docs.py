@@ -53,7 +53,9 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[.']", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
 
 
 def test_the_table_of_keys_is_the_schema():

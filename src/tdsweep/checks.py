@@ -67,7 +67,7 @@ class OneOf:
 
     def __call__(self, value: Any) -> Any:
         for option in self.options:
-            if str(value).lower() == str(option):
+            if value == option or str(value).lower() == str(option):
                 return option
         raise Invalid(f"no such option. {suggest(str(value), map(str, self.options))}")
 

@@ -1,5 +1,6 @@
 """The command line. Imports wait until they are needed, so that help and refusals come at once."""
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 _USAGE = {
     "report": "DIR [DIR ...] [metric=NAME] [out=DIR] [formats=png,pdf] [KEY=VALUE ...]",
     "reproduce": "DIR [out=NEW] [n_jobs=N]",
-    "replay": "SETTING_DIR [run=N] [out=FILE.gif]",
+    "replay": "SETTING_DIR or DIR [run=N] [out=FILE.gif]",
 }
 _OPTIONS = {"reproduce": ("out", "n_jobs"), "replay": ("run", "out")}
 
@@ -27,9 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os._exit(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        sys.exit(
-            f"Error: {place}{error.strerror or error}. Free some space, or choose another out=."
-        )
+        fix = " Free some space." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+        sys.exit(f"Error: {place}{error.strerror or error}.{fix}")
     except KeyboardInterrupt:
         sys.stdout.flush()
         os._exit(130)  # without waiting for a thread that is compiling
@@ -41,6 +41,11 @@ def run(*overrides: str) -> "Sweep":
     from tdsweep.config.planning import make_plan, read_request
     from tdsweep.config.words import read_command
 
+    for override in overrides:
+        if not isinstance(override, str):
+            raise UserError(
+                f'{override}: give each override as a string: run("seeds=9", "alpha=1").'
+            )
     request = read_request(read_command(overrides))
     plan = make_plan(request)
 

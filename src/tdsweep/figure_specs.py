@@ -7,7 +7,7 @@ from typing import Any
 from tdsweep.errors import UserError, suggest
 from tdsweep.metrics import CURVES, METRICS
 
-_ANY = ("kind", "name", "title", "where", "metric")
+_ANY = ("kind", "name", "title", "where", "metric", "width", "labels")
 _CHART = (*_ANY, "xlim", "ylim", "xscale", "yscale", "lines", "panels", "published", "source")
 FIELDS = {
     "sensitivity": (*_CHART, "x", "exact"),
@@ -60,6 +60,11 @@ _FORMS: dict[str, tuple[Callable[[Any], bool], str]] = {
     **dict.fromkeys(("lines", "panels"), (_are_keys, "a key or a list, such as [algo, alpha]")),
     **dict.fromkeys(("xlim", "ylim"), (_are_limits, "[low, high], such as [-160, 0]")),
     "where": (_is_filter, "keys with values, such as {algo: sarsa}"),
+    "width": (lambda value: _is_finite(value) and 2 <= value <= 40, "inches, from 2 to 40"),
+    "labels": (
+        lambda value: _is_filter(value) and all(map(_is_text, value.values())),
+        "words with their replacements, such as {qlearning: Q-learning}",
+    ),
     "exact": (lambda value: isinstance(value, bool), "true or false"),
     "published": (_are_points, "a list such as [{algo: sarsa, at: 0.75, value: -58.3}]"),
 }

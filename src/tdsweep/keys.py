@@ -1,12 +1,13 @@
 """What each config key means to a study."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any
 
 GROUPS = ("algo", "env", "policy", "epsilon_schedule", "alpha_schedule")
 # Keys whose value is a mapping that belongs to somebody else, and so is not a set of our keys.
 WHOLE_VALUES = ("env.kwargs",)
+_NAMES = {f"{group}.name": group for group in (*GROUPS, "backend")}
 
 
 class Kind(Enum):
@@ -35,13 +36,25 @@ def kind_of(key: str) -> Kind:
     return _KIND_OF_ROOT.get(key.partition(".")[0], Kind.PARAMETER)
 
 
-def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Values by key as it is typed: {"algo": {"name": "x", "n": 2}} gives algo and algo.n."""
+def leaves(
+    config: Mapping[Any, Any], whole: Sequence[str] = WHOLE_VALUES, prefix: str = ""
+) -> dict[str, Any]:
+    """Values by dotted key. Mappings under the keys `whole` stay as they are."""
     flat = {}
     for name, value in config.items():
         key = f"{prefix}{name}"
-        if isinstance(value, dict) and key not in WHOLE_VALUES:
-            flat.update(flatten(value, f"{key}."))
+        if isinstance(value, dict) and key not in whole:
+            flat.update(leaves(value, whole, f"{key}."))
         else:
-            flat[key.removesuffix(".name")] = value
+            flat[key] = value
     return flat
+
+
+def as_typed(key: str) -> str:
+    """To name a group's option is to choose it: `algo.name` is `algo`."""
+    return _NAMES.get(key, key)
+
+
+def flatten(config: Mapping[Any, Any], whole: Sequence[str] = WHOLE_VALUES) -> dict[str, Any]:
+    """Values by key as it is typed: {"algo": {"name": "x", "n": 2}} gives algo and algo.n."""
+    return {as_typed(key): value for key, value in leaves(config, whole).items()}

@@ -27,6 +27,8 @@ METRICS = {
     "rms_error": Metric("RMS error of the values", False, "rms_errors"),
 }
 
+OF_VALUES = ("rms_error", "start_value")  # the metrics that can judge prediction
+
 CURVES = {
     "returns": "Return per episode",
     "lengths": "Steps per episode",

@@ -95,7 +95,10 @@ def test_filters_take_typed_text_and_spare_settings_without_the_key(tmp_path):
         ({"where": {"alpah": ["0.1"]}}, "no key alpah. Did you mean alpha?"),
         ({"where": {"alpha": ["0.2"]}}, "alpha=0.2 matches no setting. Choose from 0.1, 0.5."),
         ({"metric": "mean_retrun"}, "metric=mean_retrun is unknown. Did you mean mean_return?"),
-        ({"metric": "rms_error"}, "metric=rms_error was not recorded. Choose from mean_return"),
+        (
+            {"metric": "rms_error"},
+            "metric=rms_error cannot judge these runs. Choose from mean_return",
+        ),
     ],
 )
 def test_bad_input_names_the_fix(four, options, message):

@@ -9,6 +9,7 @@ from tdsweep.cli import main
 
 FILES = {
     "ragged.txt": b"S..\n.G\n",
+    "blanks.txt": b"S   #G\n#   ..\n",
     "nogoal.txt": b"S..\n",
     "strange.txt": b"S,.,G\n",
     "utf16.txt": "S.G".encode("utf-16"),
@@ -20,6 +21,8 @@ FILES = {
     "experiments/figure.yaml": b"figures:\n  - kind: curvs\n",
     "experiments/empty.yaml": b"",
     "conf/env/short.yml": b"defaults: [cliff]",
+    "experiments/child.yaml": b"defaults: [cliff_mild, _self_]",
+    "conf/algo/bare.yaml": b"rule: n_step_sarsa",
     "full/thesis.tex": b"",
 }
 
@@ -61,6 +64,9 @@ FILES = {
         ("metric=start_value", ["metric=start_value", "record.start_value=true"]),
         ("env=grid", ["env.map", "no value"]),
         ("env=grid env.map=ragged.txt", ["env.map=ragged.txt", "row 2 has 2 cells"]),
+        ("env=grid env.map=blanks.txt", ["env.map=blanks.txt", "a blank is not floor"]),
+        ("env=nogoal.txt", ["env=grid env.map=nogoal.txt"]),
+        ("title=Hello", ["title=Hello", "experiment file"]),
         ("env=grid env.map=nogoal.txt", ["env.map=nogoal.txt", "no goal", "G"]),
         ("env=grid env.map=strange.txt", ["row 1 has ','"]),
         ("env=grid env.map=utf16.txt", ["env.map=utf16.txt", "UTF-8"]),
@@ -75,6 +81,12 @@ FILES = {
         ("algo=extra", ["algo.lam=3", "no such key"]),
         ("experiment=empty", ["empty.yaml sets no keys"]),
         ("env=short", ["short.yml", ".yaml"]),
+        ("experiment=child", ["child.yaml", "cannot start from another"]),
+        ("algo=bare", ["algo.n", "conf/algo/bare.yaml"]),
+        ("steps=1000 episodes=10,50", ["episodes=10,50", "steps=1000", "one budget"]),
+        ("algo=td0 metric=mean_return", ["metric=mean_return", "rms_error"]),
+        ("env=frozenlake env.kwargs.map_name=null", ["another task each time", "desc"]),
+        ("out=outputs/latest", ["out=outputs/latest", "no sweep yet"]),
         ("experiment=tabs", ["tabs.yaml, line 2"]),
         ("experiment=twice", ["twice.yaml, line 2", "duplicate key alpha"]),
         ("experiment=typo", ["typo.yaml", "alpah=0.1,0.2", "alpha?"]),
@@ -84,7 +96,7 @@ FILES = {
         ("out=full", ["out=full", "thesis.tex"]),
         ("report full", ["full is not a sweep"]),
         ("reproduce", ["one folder"]),
-        ("replay full", ["not a setting's folder"]),
+        ("replay full", ["full is not a sweep"]),
     ],
 )
 def test_refusal(line, says):

@@ -59,6 +59,7 @@ def test_every_config_equals_stock_hydras(line):
         ("range(0.9,0.6,-0.15)", [0.9, 0.75]),
         ("linspace(0.1,1,10)", [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]),
         ("geomspace(0.001,1,4)", [0.001, 0.01, 0.1, 1]),
+        ("sort(range(0.1,0.4,0.1),reverse=true)", [0.3, 0.2, 0.1]),
         ("sort(0.3,0.1)", [0.1, 0.3]),
         ("0.5,0.50,5e-1,0.2", [0.5, 0.2]),
     ],
@@ -145,6 +146,23 @@ def test_a_users_files_as_windows_saves_them_and_in_hydras_own_style():
     )
     expected = [("room", ["S#", ".G"], 0.1, alpha) for alpha in (0.1, 0.2)]
     assert column("experiment=mine", "env", "env.map", "env.slip", "alpha") == expected
+
+
+def test_naming_an_option_chooses_it():
+    write("experiments/nested.yaml", "algo: {name: sarsa}\nenv: {name: windy, slip: 0.1}")
+    expected = identities("algo=sarsa env=windy env.slip=0.1")
+    assert identities("experiment=nested") == expected
+    assert identities("algo.name=sarsa env={name:windy,slip:0.1}") == expected
+
+
+def test_named_grids_have_their_own_budgets_and_may_sweep_kwargs():
+    write(
+        "experiments/mine.yaml",
+        "env: frozenlake\nsteps: 99\ngrids:\n  base:\n"
+        "  short: {episodes: 7, env.kwargs: {is_slippery: [true, false]}}",
+    )
+    short = [(None, 7, {"is_slippery": slippery}) for slippery in (True, False)]
+    assert column("experiment=mine", "steps", "episodes", "env.kwargs") == [(99, None, {}), *short]
 
 
 def test_a_users_file_comes_before_ours():

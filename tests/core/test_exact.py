@@ -52,6 +52,21 @@ def test_random_policies():
     assert exact.value_iteration(maze).start == pytest.approx(868.7, abs=0.05)
 
 
+def test_slow_convergence_is_not_taken_for_drift():
+    cliff = model("env=cliff").under_random_policy()
+    moves = np.zeros((48, 48))
+    np.add.at(
+        moves,
+        (np.arange(48)[:, None], cliff.next_state[:, 0]),
+        (cliff.chance * ~cliff.terminal)[:, 0],
+    )
+    value = np.linalg.solve(np.eye(48) - moves, (cliff.chance * cliff.reward).sum(axis=(1, 2)))[36]
+    for horizon in (None, 10**9):
+        assert exact.value_iteration(cliff, horizon=horizon).start == pytest.approx(value, rel=1e-8)
+    forever = chain([[0]], [[1.0]], [[False]])
+    assert exact.value_iteration(forever, 0.99999).start == pytest.approx(1e5, rel=1e-8)
+
+
 def test_an_unreachable_goal_costs_the_whole_horizon():
     walled = model("env=grid env.map=['S.#G']")
     assert exact.value_iteration(walled, horizon=10**9).start == -(10**9)

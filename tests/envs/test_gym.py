@@ -95,6 +95,24 @@ def test_a_users_own_environment_in_worker_processes():
     assert set(arrays["greedy_return"]) == {3}
 
 
+def test_a_changed_registration_is_another_setting():
+    import gymnasium
+
+    codes = set()
+    for slippery in (True, False):
+        gymnasium.registry.pop("Lake-v0", None)
+        gymnasium.register(
+            "Lake-v0", "gymnasium.envs.toy_text:FrozenLakeEnv", kwargs={"is_slippery": slippery}
+        )
+        codes.add(job("env=gym env.id=Lake-v0").setting.identity)
+    assert len(codes) == 2
+
+
+def test_greedy_games_have_a_cut_off_where_the_task_has_none():
+    assert job("env=gym env.id=CliffWalking-v1 env.compile=false").work.game_steps == 4 * 48
+    assert job("env=gym env.id=Blackjack-v1 env.kwargs.max_episode_steps=5").work.game_steps == 5
+
+
 def test_a_wrapper_that_changes_rewards_is_honoured():
     import gymnasium
     from gymnasium.wrappers import TransformReward

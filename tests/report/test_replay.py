@@ -1,9 +1,7 @@
 import numpy as np
-import pytest
 from PIL import Image, ImageSequence
 from synthetic import config_of
 
-from tdsweep.errors import UserError
 from tdsweep.report.replay import MOST_FRAMES, save_gif
 
 
@@ -28,8 +26,3 @@ def test_a_long_cartpole_game_is_thinned_and_the_cart_moves(tmp_path):
     save_gif(config, observations, tmp_path / "a.gif")
     places = agent_places(tmp_path / "a.gif")
     assert len(places) <= MOST_FRAMES and (np.diff(places[:, 1]) > 0).all()
-
-
-def test_other_tasks_are_refused(tmp_path):
-    with pytest.raises(UserError, match="env=taxi cannot be replayed"):
-        save_gif(config_of({"env": "taxi", "env.kind": "gym"}), np.zeros(2), tmp_path / "a.gif")

@@ -1,5 +1,6 @@
 """The commands, as a user meets them."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -67,6 +68,62 @@ def test_confirmation_uses_runs_of_its_own():
         assert not set(fresh["mean_return"]) & set(tuned["mean_return"])
 
 
+def test_prediction_is_not_ranked_by_returns(capsys):
+    sweep = tdsweep.run("algo=sarsa,td0", "alpha=0.1,0.5", "env=random_walk", *QUICK)
+    assert pd.read_csv(sweep.path / "confirmation.csv")["algo"].tolist() == ["sarsa"]
+    assert "metric=rms_error" in capsys.readouterr().out
+
+
+def test_recording_more_in_the_same_folder_shows_the_more():
+    tdsweep.run("alpha=0.1,0.3,0.5,0.7", "seeds=9", "out=x", *QUICK[1:])
+    sweep = tdsweep.run("alpha=0.1,0.3,0.5,0.7", "seeds=9", "out=x", "record=full", *QUICK[1:])
+    assert {len(sweep.q(alpha=alpha)) for alpha in (0.1, 0.3, 0.5, 0.7)} == {9}
+    probing = ["record.start_value=true", "metric=start_value"]
+    assert tdsweep.run("alpha=0.1", "out=x", *probing, *QUICK).metric == "start_value"
+
+
+def test_a_report_in_another_format_keeps_the_figures():
+    path = tdsweep.run(*QUICK[:2], "formats=png").path
+    assert command("report", path, "formats=pdf") == 0
+    assert {file.suffix for file in path.glob("figures/learning_curves.*")} == {".png", ".pdf"}
+
+
+@pytest.mark.parametrize(
+    ("line", "settings", "note"),
+    [
+        ("policy=epsilon_greedy,softmax epsilon=0.1,0.2,0.3", 4, "epsilon had no effect under"),
+        ("env=grid env.map=['S#G'] env.max_steps=9", 1, "G cannot be reached"),
+        ("experiment=cliff_mild,dyna_maze", 6, "grid=dyna_maze metric=mean_length"),
+        ("blend=0,1", 1, "nothing to blend"),
+    ],
+)
+def test_the_report_says_where_a_sweep_did_less_than_it_was_asked(line, settings, note):
+    sweep = tdsweep.run(*line.split(), *QUICK)
+    assert len(sweep.table) == settings and note in (sweep.path / "report.html").read_text("utf-8")
+    assert command("reproduce", sweep.path) == 0
+
+
+@pytest.mark.parametrize("zipped", [[], ["epsilon=0.1,0.2", "zip=alpha,epsilon"]])
+def test_pasting_the_warnings_widens_every_algorithm(zipped, capsys):
+    tdsweep.run("algo=sarsa,qlearning", "alpha=0.1,0.3", *zipped, *QUICK, "out=mes résultats")
+    for line in capsys.readouterr().out.splitlines():
+        for step in line.split(" && ") if line.startswith("  tdsweep") else ():
+            assert command(*shlex.split(step)[1:]) == 0
+    table = tdsweep.load("mes résultats").table
+    assert set(table[table["alpha"] == 0.7]["algo"]) == {"sarsa", "qlearning"}
+    assert set(table["runs"]) == {100}
+
+
+def test_a_figure_for_a_journal():
+    sweep = tdsweep.run("algo=sarsa,qlearning", "alpha=0.1,0.5", *QUICK)
+    figure = tdsweep.figures.sensitivity(sweep, "alpha", width=3.4, labels={"sarsa": "SARSA"})
+    figure.savefig("a.pdf")
+    assert (
+        figure.get_figwidth() == pytest.approx(3.4) and b"Type3" not in Path("a.pdf").read_bytes()
+    )
+    assert [text.get_text() for text in figure.legends[0].texts][:2] == ["SARSA", "qlearning"]
+
+
 def test_merged_and_filtered_reports_go_to_new_folders():
     tdsweep.run("algo=sarsa", "out=a", *QUICK)
     tdsweep.run("algo=sarsa,qlearning", "out=b", "seeds=10", *QUICK[1:])
@@ -100,6 +157,10 @@ def test_replay(line, frames):
     assert command("replay", entry.path, "run=1") == 0
     with Image.open(entry.path / "replay.gif") as gif:
         assert gif.n_frames == (frames or entry.arrays()["games"][1, 0] + 1)
+
+
+def test_replay_refuses_a_task_that_it_cannot_draw():
+    assert "grids and CartPole" in command("replay", tdsweep.run("env=random_walk", *QUICK).path)
 
 
 def test_list_help_and_cfg(capsys):

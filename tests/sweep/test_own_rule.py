@@ -42,7 +42,7 @@ def test_parameters_reach_the_rule_by_name_and_it_chooses_first():
 def test_the_tools_that_the_manual_promises():
     own_rule(
         "mean = 0.0\n    for p, value in zip(pi, q):\n        mean += p * value\n"
-        "    return same(mean) + 0 * (min(q) + sum(q) + np.array(q).std() + q[-1])\n"
+        "    return same(x=mean) + 0 * (min(q) + sum(q) + np.array(q).std() + q[-1])\n"
         "import numba, numpy as np\n@numba.njit\ndef same(x):\n    return x"
     )
     line = "env=grid env.map=['S..G'] epsilon=1 episodes=50 seeds=2"
@@ -73,6 +73,7 @@ def test_an_edit_takes_effect_and_the_old_sweep_still_reproduces():
         ("best = max(q)\n    return q.mean()", r"mine.py, line 3: Numba cannot compile.*mean"),
         ("return undefined(q)", r"mine.py, line 2: .*undefined"),
         ("return 0.0\nimport helpers", r"mine.py, line 3: a rule cannot import helpers"),
+        ("return np.random.rand()\nimport numpy as np", r"line 2: a rule cannot draw random"),
         ("return (", r"mine.py, line 2: SyntaxError"),
         ("max(q)", r"mine.py, line 1: .*return a number"),
     ],

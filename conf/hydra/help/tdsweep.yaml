@@ -9,7 +9,7 @@ template: |
     tdsweep list                         algorithms, environments and experiments
     tdsweep report DIR ... [KEY=VALUE]   the report again; takes metric=, out=, formats=, filters
     tdsweep reproduce DIR [out=NEW]      run it again, and compare every number
-    tdsweep replay SETTING_DIR           a GIF of a saved agent; takes run=, out=
+    tdsweep replay SETTING_DIR           a GIF of a saved agent, or with DIR of each winner
 
   Examples:
     tdsweep -m algo=sarsa,qlearning alpha=0.1,0.5

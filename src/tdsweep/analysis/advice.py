@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tdsweep.analysis import commands
-from tdsweep.analysis.labels import brief, count, describe, is_number, levels, text
+from tdsweep.analysis.labels import brief, describe, is_number, levels, text
 from tdsweep.analysis.ranges import beyond
 from tdsweep.analysis.settings import Setting, group_by
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.analysis.winners import Contest
+from tdsweep.phrases import count
 
 FEW_RUNS, ENOUGH_RUNS = 30, 100
 MANY_CUT_OFF = 0.1
@@ -27,9 +28,11 @@ class Advice:
 
 def advise(sweep: Sweep, contests: Sequence[Contest]) -> list[Advice]:
     return [
+        *(Advice("note", note, "") for note in sweep.manifest.notes),
         *_incomplete(sweep),
         *_mixed_code(sweep),
         *_failed(sweep),
+        *_unjudged(sweep),
         *_diverged(sweep, contests),
         *_unconfirmed(sweep, contests),
         *_few_seeds(sweep),
@@ -77,12 +80,26 @@ def _failed(sweep: Sweep) -> Iterator[Advice]:
         yield Advice("failed", f"{message} To run it alone:", commands.rerun(failed[0]))
 
 
+def _unjudged(sweep: Sweep) -> Iterator[Advice]:
+    if aside := [s for s in sweep.settings if s.scores and not s.is_judged_by(sweep.metric)]:
+        first = aside[0]
+        metric = "rms_error" if first.is_judged_by("rms_error") else "mean_return"
+        message = (
+            f"{sweep.metric} cannot judge {count(len(aside), 'setting')}, such as"
+            f" {_name(sweep, first)}, so they are not ranked. To rank them:"
+        )
+        paths = [folder.path.as_posix() for folder in sweep.sources.folders]
+        yield Advice("unjudged", message, commands.command(["report", *paths], {"metric": metric}))
+
+
 def _diverged(sweep: Sweep, contests: Sequence[Contest]) -> Iterator[Advice]:
     metric = sweep.metric
     lost = [
         setting
         for setting in sweep.settings
-        if setting.status != "failed" and metric in setting.scores and not setting.can_win(metric)
+        if setting.status != "failed"
+        and setting.is_judged_by(metric)
+        and not setting.can_win(metric)
     ]
     if lost:
         first = lost[0]
@@ -126,7 +143,8 @@ def _cut_off(sweep: Sweep) -> Iterator[Advice]:
         setting
         for setting in sweep.settings
         # To keep a pole up until the cut-off is success.
-        if setting.score("truncated").mean > MANY_CUT_OFF
+        if setting.status == "ok"
+        and setting.score("truncated").mean > MANY_CUT_OFF
         and "cartpole" not in str(setting.at(["env.kind", "env.id"])).lower()
     ]
     if cut:
@@ -138,6 +156,8 @@ def _cut_off(sweep: Sweep) -> Iterator[Advice]:
             f" {worst.score('truncated').mean:.0%} ({_name(sweep, worst)}), so the scores"
             " depend on the cut-off. To see how much:"
         )
+        if len(algorithms := levels(sweep.settings, "algo")) > 1:  # the ranking may depend on it
+            longer["algo"] = commands.joined(algorithms)
         yield Advice("cut-off", message, commands.rerun(worst, longer))
 
 
@@ -157,7 +177,13 @@ def _on_edge(sweep: Sweep, contests: Sequence[Contest]) -> Iterator[Advice]:
             who = ", ".join(levels(settings, "algo"))
             message = f"{key}={brief(edge)} won for {who}, and is the {side} value tried."
             wider = commands.joined(sorted([*(tried if len(tried) <= 12 else [edge]), *further]))
-            command = commands.extend(sweep, settings[0], {key: wider})
+            changes = {key: wider}
+            if settings[0].runs < FEW_RUNS:  # so that pasting both commands leaves an even sweep
+                changes["seeds"] = str(ENOUGH_RUNS)
+            # One command, unless the sweep has none that serves every algorithm.
+            command = " && ".join(
+                dict.fromkeys(commands.extend(sweep, s, changes) for s in settings)
+            )
             yield Advice("edge", f"{message} To widen the range:", command)
 
 

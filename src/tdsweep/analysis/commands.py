@@ -1,9 +1,7 @@
 """Commands that can be pasted into a shell."""
 
-import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 from tdsweep.analysis.filters import listed
 from tdsweep.analysis.labels import text
@@ -27,14 +25,6 @@ def joined(values: Iterable) -> str:
     return ",".join(dict.fromkeys(map(text, values)))
 
 
-def quoted(path: Path) -> str:
-    """A path as Hydra's grammar takes it."""
-    name = path.as_posix()
-    return (
-        name if re.fullmatch(r"[\w./-]+", name, re.ASCII) else "'" + name.replace("'", r"\'") + "'"
-    )
-
-
 def typed(setting: Setting, key: str) -> str:
     part = setting.parts[0]
     return part.typed(key) or text(part.config[key])
@@ -50,7 +40,7 @@ def rerun(setting: Setting, changes: Changes | None = None) -> str:
 def resume(sweep: Sweep, changes: Changes | None = None, source: int = 0) -> str:
     """The command that adds to a sweep's folder whatever it lacks."""
     folder, manifest = sweep.sources.folders[source], sweep.sources.manifests[source]
-    return command(manifest.command, {**(changes or {}), "out": quoted(folder.path)})
+    return command(manifest.command, {**(changes or {}), "out": folder.path.as_posix()})
 
 
 def is_whole(sweep: Sweep) -> bool:
@@ -63,7 +53,12 @@ def extend(sweep: Sweep, setting: Setting, changes: Changes) -> str:
     metric = {"metric": sweep.metric} if sweep.metric != sweep.manifest.metric else {}
     zipped = any(len(sweep.axes.partners.get(key, ())) > 1 for key in changes)
     if zipped or not is_whole(sweep):
-        return rerun(setting, {**changes, **_metric(sweep)})
+        same_folder = (
+            {"out": sweep.path.as_posix()}
+            if is_whole(sweep) and setting.keys["grid"] == NULL
+            else {}
+        )
+        return rerun(setting, {**changes, **_metric(sweep), **same_folder})
     named = "grid" in sweep.axes.swept and setting.keys["grid"] != NULL
     grid = {"grid": setting.keys["grid"]} if named else {}
     return resume(sweep, {**grid, **changes, **metric})
@@ -82,7 +77,7 @@ def confirm(sweep: Sweep, unconfirmed: Sequence[tuple[Contest, Winner]]) -> str:
     for contest, winner in unconfirmed:
         name = f"confirm_{winner.setting.parts[0].entry.identity[:8]}"
         paths.append(sweep.path.parent / name)
-        changes = {"confirm": None, "metric": sweep.metric, "out": quoted(paths[-1])}
+        changes = {"confirm": None, "metric": sweep.metric, "out": paths[-1].as_posix()}
         steps.append(rerun(winner.setting, {**_rivalry(sweep, contest, winner), **changes}))
     report = ["report", *(path.as_posix() for path in paths), *filters(sweep)]
     return " && ".join([*steps, command(report, {"metric": sweep.metric})])

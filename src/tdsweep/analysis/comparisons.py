@@ -65,6 +65,8 @@ def compare(a: Setting, b: Setting, metric: str) -> Comparison:
         gap, p = stats.MISSING._replace(mean=ours.mean() - theirs.mean()), 1.0
     else:
         gap, p = (stats.paired_test if paired else stats.welch_test)(ours, theirs)
+    if gap.mean <= 1e-9 * abs(ours.mean()):  # rounding, however steady, is no finding
+        p = 1.0
     return Comparison(a, b, gap, p, runs, paired, paired and np.array_equal(ours, theirs))
 
 

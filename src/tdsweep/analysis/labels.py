@@ -54,10 +54,6 @@ def describe(setting: Setting, keys: Iterable[str]) -> str:
     return " ".join(f"{key}={brief(setting.keys[key])}" for key in keys if key in setting.keys)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def shorten_contents(settings: Sequence[Setting]) -> None:
     """Replace lists, mappings and files by what was typed for them, keeping contents apart."""
     names: dict[str, dict[Content, str]] = defaultdict(dict)

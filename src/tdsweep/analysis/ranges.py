@@ -20,7 +20,9 @@ def beyond(key: str, values: Sequence[float], edge: float) -> list[float]:
     if len(values) < 2 or edge not in (values[0], values[-1]):
         return []
     word = key.rpartition(".")[2]
-    low, high = _LIMITS.get(word, (-math.inf, math.inf))
+    # A user's own parameter keeps its sign, and one that was tried below 1 may well be a share.
+    guess = (0 if values[0] >= 0 else -math.inf, 1 if 0 < values[-1] < 1 else math.inf)
+    low, high = _LIMITS.get(word, guess if key.startswith("algo.") else (-math.inf, math.inf))
     inner = values[1] if edge == values[0] else values[-2]
     further = [round(edge + (edge - inner) * k, 14) for k in (1, 2)]
     if is_geometric(values) or (word in _NEVER_ZERO and further[-1] <= 0):

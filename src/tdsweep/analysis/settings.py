@@ -12,7 +12,7 @@ import numpy as np
 from tdsweep.analysis.parts import PER_RUN, Part
 from tdsweep.analysis.stats import MISSING, Estimate, mean_intervals
 from tdsweep.keys import Kind, kind_of
-from tdsweep.metrics import METRICS
+from tdsweep.metrics import METRICS, OF_VALUES
 from tdsweep.store.entries import Arrays
 
 
@@ -52,9 +52,12 @@ class Setting:
     def merit(self, metric: str) -> float:
         """The score with higher as better; minus infinity for a setting that cannot win."""
         mean = self.score(metric).mean
-        return (
-            direction(metric) * mean if math.isfinite(mean) and self.status == "ok" else -math.inf
-        )
+        able = math.isfinite(mean) and self.status == "ok" and self.is_judged_by(metric)
+        return direction(metric) * mean if able else -math.inf
+
+    def is_judged_by(self, metric: str) -> bool:
+        """Prediction follows a fixed policy, whose returns say nothing of the algorithm."""
+        return metric in self.scores and (metric in OF_VALUES or not self.keys.get("algo.predict"))
 
     def can_win(self, metric: str) -> bool:
         return self.merit(metric) > -math.inf
@@ -120,13 +123,13 @@ def code_matters(parts: Sequence[Part]) -> bool:
     return False
 
 
-def pool(parts: Iterable[Part], by_code: bool) -> dict[tuple, Setting]:
+def pool(parts: Iterable[Part], by_code: bool, metric: str = "") -> dict[tuple, Setting]:
     """Settings by signature. Run i depends on (`seed`, i) alone, so of the entries with one
     `seed` the longest contains the others."""
     groups: dict[tuple, dict[int, Part]] = defaultdict(dict)
     for part in parts:
         seeds, seed = groups[signature(part, by_code)], part.config["seed"]
-        seeds[seed] = max(seeds.get(seed, part), part, key=_fullness)
+        seeds[seed] = max(seeds.get(seed, part), part, key=lambda part: _fullness(part, metric))
     settings = {
         key: _join(dict(key), [seeds[seed] for seed in sorted(seeds)])
         for key, seeds in groups.items()
@@ -135,8 +138,13 @@ def pool(parts: Iterable[Part], by_code: bool) -> dict[tuple, Setting]:
     return settings
 
 
-def _fullness(part: Part) -> tuple[int, int]:
-    return part.runs, len(part.arrays)
+def _fullness(part: Part, metric: str) -> tuple:
+    """Larger for an entry that has the metric, then more runs, then more of them recorded."""
+    amounts = (
+        part.config.get(f"record.{key}") for key in ("tables", "runs", "points", "fine_points")
+    )
+    recorded = [{"all": math.inf, "auto": 5}.get(str(amount), amount) or 0 for amount in amounts]
+    return metric in part.arrays, part.runs, len(part.arrays), recorded
 
 
 def _join(keys: dict[str, Any], parts: list[Part]) -> Setting:

@@ -1,5 +1,6 @@
 """A saved sweep, or several merged, ready for questions."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,12 +13,13 @@ from tdsweep.analysis import tables
 from tdsweep.analysis.axes import Axes, find_axes
 from tdsweep.analysis.curves import Curve, read_curve
 from tdsweep.analysis.filters import Where, check_keys, keep
-from tdsweep.analysis.labels import count, describe, levels, order, shorten_contents
+from tdsweep.analysis.labels import describe, levels, order, shorten_contents
 from tdsweep.analysis.parts import Known, Part, read_parts
 from tdsweep.analysis.settings import Setting, code_matters, group_by, pool, signature
 from tdsweep.analysis.winners import Contest, hold_contest
 from tdsweep.errors import UserError, suggest
 from tdsweep.metrics import CURVES, METRICS
+from tdsweep.phrases import count
 from tdsweep.store.entries import Entry
 from tdsweep.store.folder import BLENDS, CONFIRMATIONS, SETTINGS, Folder, Manifest, locate
 
@@ -79,22 +81,25 @@ class Sweep:
 
     def summary(self) -> str:
         runs = sum(setting.runs for setting in self.settings)
-        shape = " x ".join(f"{len(levels(self.settings, key))} {key}" for key in self.axes.swept)
+        sizes = {key: len(levels(self.settings, key)) for key in self.axes.swept}
+        between = " x " if math.prod(sizes.values()) == len(self.settings) else ", "
+        shape = between.join(f"{size} {key}" for key, size in sizes.items())
         settings = count(len(self.settings), "setting") + (f" ({shape})" if shape else "")
         return f"{settings}, {count(runs, 'run')}"
 
-    def select(self, where: Where | None = None, metric: str | None = None) -> "Sweep":
+    def select(self, where: Where | None = None, metric: str | None = None, **keys: Any) -> "Sweep":
         """The settings that match, as in `{"alpha": [0.1, 0.5]}`, perhaps under another metric."""
+        where = {**(where or {}), **keys}
         if not where and metric in (None, self.metric):
             return self
-        check_keys(where or (), (setting.keys for setting in self.settings))
-        settings = keep(self.settings, where or {}, lambda setting, key: setting.at([key]))
+        check_keys(where, (setting.keys for setting in self.settings))
+        settings = keep(self.settings, where, lambda setting, key: setting.at([key]))
         metric = _checked(metric, settings) if metric else self.metric
         return replace(self, settings=settings, metric=metric)
 
     def setting(self, where: Where | None = None, **keys: Any) -> Setting:
         """The one setting that matches. Keys with a dot go in `where`."""
-        chosen = self.select({**(where or {}), **keys})
+        chosen = self.select(where, **keys)
         if len(chosen.settings) > 1:
             example = describe(chosen.settings[0], chosen.axes.swept)
             raise UserError(f"{len(chosen.settings)} settings match. Narrow it, as in {example}.")
@@ -128,7 +133,7 @@ class Sweep:
         sources = self.sources
         sources.manifests = [folder.manifest() for folder in sources.folders]
         done = [part for part in sources.read(CONFIRMATIONS) if part.runs]
-        sources.confirmations = pool(done, sources.by_code)
+        sources.confirmations = pool(done, sources.by_code, self.metric)
         sources.blends = [part for part in sources.read(BLENDS) if part.runs]
 
     def blends(self) -> "Sweep":
@@ -156,6 +161,10 @@ def load(
 
     `known` holds, by identity, the config and small arrays of entries that need no reading.
     """
+    if not all(isinstance(path, str | Path) for path in paths):
+        raise UserError(
+            'Give each folder as an argument of its own: load("a", "b"), or load(*paths).'
+        )
     if not paths:
         raise UserError("No folder was given. Name a sweep, such as outputs/latest.")
     folders = list({p.resolve(): Folder(p) for p in map(locate, paths)}.values())
@@ -169,9 +178,10 @@ def load(
     check_keys(sources.where, (part.config for part in parts))
     parts = keep(parts, sources.where, lambda part, key: (part.config.get(key), part.typed(key)))
     sources.by_code = code_matters(parts)
-    settings = _arranged(list(pool(parts, sources.by_code).values()))
+    saved = sources.manifests[0].metric
+    settings = _arranged(list(pool(parts, sources.by_code, metric or saved).values()))
     sources.algorithms = levels(settings, "algo")
-    saved, there = sources.manifests[0].metric, tables.metrics_of(settings)
+    there = _judging(settings)
     default = saved if saved in there or not there else there[0]
     sweep = Sweep(settings, _checked(metric, settings) if metric else default, sources)
     sweep.read_extras()
@@ -184,12 +194,16 @@ def _arranged(settings: list[Setting]) -> list[Setting]:
     return sorted(settings, key=lambda setting: [order(value) for value in setting.at(keys)])
 
 
+def _judging(settings: list[Setting]) -> list[str]:
+    return [name for name in METRICS if any(setting.is_judged_by(name) for setting in settings)]
+
+
 def _checked(metric: str, settings: list[Setting]) -> str:
-    there = tables.metrics_of(settings) or list(METRICS)  # none, if every setting failed
+    there = _judging(settings) or list(METRICS)  # none, if every setting failed
     if metric not in METRICS:
         raise UserError(f"metric={metric} is unknown. {suggest(metric, there)}")
     if metric not in there:
-        raise UserError(f"metric={metric} was not recorded. Choose from {', '.join(there)}.")
+        raise UserError(f"metric={metric} cannot judge these runs. Choose from {', '.join(there)}.")
     return metric
 
 

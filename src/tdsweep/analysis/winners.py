@@ -18,7 +18,7 @@ class Contest:
     """The settings of one condition. Nothing is ever ranked across two contests."""
 
     settings: list[Setting]
-    winners: list[Winner]  # best tuned score first
+    winners: list[Winner]  # the best first: on fresh seeds, if all have them
 
     @property
     def has_choice(self) -> bool:
@@ -42,5 +42,6 @@ def hold_contest(
     for candidates in group_by(settings, ["algo"]).values():
         if (winner := best(candidates, metric)).can_win(metric):
             winners.append(Winner(winner, candidates, fresh(winner)))
-    winners.sort(key=lambda winner: -winner.setting.merit(metric))
+    confirmed = all(winner.fresh for winner in winners)
+    winners.sort(key=lambda w: -(w.fresh if w.fresh and confirmed else w.setting).merit(metric))
     return Contest(list(settings), winners)

@@ -20,7 +20,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from tdsweep.config import places
 from tdsweep.errors import UserError
-from tdsweep.keys import GROUPS
+from tdsweep.keys import GROUPS, leaves
 from tdsweep.sweep.schema import Config
 
 CONF = places.SHIPPED / "conf"
@@ -58,7 +58,7 @@ def plain_errors(doing: str) -> Iterator[None]:
         context = f", {error.context} from line {error.context_mark.line + 1}" if begun else ""  # type: ignore[union-attr]
         raise UserError(
             f"{mark.name}, line {mark.line + 1}: {error.problem}{context}."
-            " Check the YAML's quotes, brackets and indentation (spaces, not tabs)."
+            " Check its brackets and indentation (no tabs), and quote any text with a colon."
         ) from None
     except (UnicodeDecodeError, yaml.YAMLError):
         raise UserError(f"{doing}: a YAML file is not UTF-8 text. Save it as UTF-8.") from None
@@ -131,7 +131,7 @@ class Base:
     """A composed config, ready to be patched."""
 
     def __init__(self, raw: dict[str, Any]) -> None:
-        self.raw, self.leaves = raw, dict(_leaves(raw))
+        self.raw, self.leaves = raw, leaves(raw)
         self.links = {key: value for key, value in self.leaves.items() if "${" in str(value)}
         self._resolved: dict[tuple[str, ...], dict[str, Any] | None] = {}
 
@@ -162,14 +162,6 @@ class Base:
 def resolve(raw: dict[str, Any]) -> dict[str, Any]:
     with plain_errors("an interpolation fails"):
         return OmegaConf.to_container(OmegaConf.create(raw), resolve=True)  # type: ignore[return-value]
-
-
-def _leaves(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in config.items():
-        if isinstance(value, dict) and name != "kwargs":
-            yield from _leaves(value, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", value
 
 
 def _patch(config: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:

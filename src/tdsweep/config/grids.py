@@ -1,6 +1,6 @@
 """Grids of values, from the command line and from experiment files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from tdsweep.config.values import Interval, as_values, parse, render
 from tdsweep.config.words import Word
 from tdsweep.errors import UserError
 from tdsweep.figure_specs import check_figures
-from tdsweep.keys import WHOLE_VALUES
+from tdsweep.keys import WHOLE_VALUES, flatten
 
 _NOT_OVERRIDES = ("title", "grid", "grids", "zip", "figures", "defaults", "hydra")
 
@@ -61,6 +61,13 @@ def typed_axes(words: Sequence[Word], composer: Composer) -> dict[str, Axis]:
     return axes
 
 
+def overlay(below: dict[str, Axis], above: dict[str, Axis]) -> dict[str, Axis]:
+    axes = below | above
+    if "episodes" in above and "steps" not in above:  # or the step budget below would silence it
+        axes.pop("steps", None)
+    return axes
+
+
 def names(key: str, values: Any, known: Sequence[str]) -> list[str]:
     """The options that these values choose."""
     if not isinstance(values, Glob):
@@ -88,13 +95,8 @@ def _is_section(key: str, value: Any) -> bool:
     return isinstance(value, dict) and key not in WHOLE_VALUES
 
 
-def _pairs(content: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in content.items():
-        key = prefix + str(name).lstrip("+")
-        if _is_section(key, value):
-            yield from _pairs(value, f"{key}.")
-        else:
-            yield key, value
+def _pairs(content: Mapping[Any, Any], whole: Sequence[str] = WHOLE_VALUES) -> dict[str, Any]:
+    return {key.lstrip("+"): value for key, value in flatten(content, whole).items()}
 
 
 def _axes(content: Any, source: Path | None, composer: Composer, sweeping: bool) -> dict[str, Axis]:
@@ -102,7 +104,7 @@ def _axes(content: Any, source: Path | None, composer: Composer, sweeping: bool)
     if not isinstance(content, dict):
         raise UserError(f"{content} is no grid. Write a line `key: [value, value]` for each key.")
     axes = {}
-    for key, value in _pairs(content):
+    for key, value in _pairs(content, () if sweeping else WHOLE_VALUES).items():
         if isinstance(value, list):
             values: Any = value if sweeping and value else as_values(key, value)
         else:
@@ -114,7 +116,7 @@ def _axes(content: Any, source: Path | None, composer: Composer, sweeping: bool)
 def sweeper_params(content: Mapping[Any, Any], source: Path, composer: Composer) -> dict[str, Axis]:
     """The grid that a file gives in Hydra's own way."""
     prefix = "hydra.sweeper.params."
-    pairs = dict(_pairs(content))
+    pairs = _pairs(content)
     params = {key.removeprefix(prefix): pairs[key] for key in pairs if key.startswith(prefix)}
     if "hydra.sweep.dir" in pairs:
         params["out"] = pairs["hydra.sweep.dir"]
@@ -151,12 +153,16 @@ def _read_experiment(file: Path, composer: Composer) -> Experiment:
 
 
 def _experiment(content: dict[Any, Any], file: Path, composer: Composer) -> Experiment:
-    plain = {
-        str(key).removeprefix("override ").lstrip("/"): value
-        for default in content.get("defaults") or []
-        if isinstance(default, dict)
-        for key, value in default.items()
-    }
+    plain: dict[str, Any] = {}
+    defaults = content.get("defaults") or []
+    for default in defaults if isinstance(defaults, list) else [None]:
+        if isinstance(default, dict):
+            plain |= {str(k).removeprefix("override ").lstrip("/"): v for k, v in default.items()}
+        elif default != "_self_":
+            raise UserError(
+                f"defaults={defaults}: list only choices such as `- override /env: windy`."
+                " One experiment cannot start from another; copy its keys."
+            )
     own = {k: v for k, v in content.items() if str(k).partition(".")[0] not in _NOT_OVERRIDES}
     shared = _axes(plain, file, composer, sweeping=False) | _axes(
         own, file, composer, sweeping=False
@@ -169,7 +175,7 @@ def _experiment(content: dict[Any, Any], file: Path, composer: Composer) -> Expe
     grids = []
     for name, grid in named.items():
         own_zips = check_zips(grid.pop("zip", [])) if isinstance(grid, dict) else []
-        axes = shared | _axes(grid, file, composer, sweeping=True)
+        axes = overlay(shared, _axes(grid or {}, file, composer, sweeping=True))
         grids.append(Grid(None if name is None else str(name), axes, zips + own_zips))
     check_figures(figures := content.get("figures") or [])
     return Experiment(file.stem, str(content.get("title") or ""), grids, figures)

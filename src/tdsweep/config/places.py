@@ -41,6 +41,8 @@ def choose(key: str, typed: object, names: Sequence[str]) -> str:
     for name in sorted(names, key=lambda name: name != typed):
         if plain(name) == plain(typed):
             return name
+    if key == "env" and Path(str(typed)).is_file():
+        raise UserError(f"env={typed}: to train on a map, write env=grid env.map={typed}")
     for file in (Path("conf", key, f"{typed}.yml"), Path(f"{key}s", f"{typed}.yml")):
         if file.is_file():
             raise UserError(f"{key}={typed}: Hydra reads only .yaml files. Rename {file}.")

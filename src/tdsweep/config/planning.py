@@ -1,6 +1,6 @@
 """From a command to a plan: every setting composed and checked, and nothing yet run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from tdsweep.config.grids import (
     Grid,
     check_zips,
     names,
+    overlay,
     read_experiments,
     sweeper_params,
     typed_axes,
@@ -57,6 +58,7 @@ class Plan:
     name: str
     title: str
     figures: list[dict[str, Any]]
+    notes: list[str]
 
 
 def _is_hydras(key: str) -> bool:
@@ -66,6 +68,10 @@ def _is_hydras(key: str) -> bool:
 def read_request(command: Command) -> Request:
     composer, words = Composer(command.locating), command.words
     own = [word for key, word in words.items() if key not in _OWN_KEYS and not _is_hydras(key)]
+    for key in words.keys() & {"title", "figures", "grids"}:
+        raise UserError(
+            f"{words[key]}: {key} goes in an experiment file, as in experiments/NAME.yaml."
+        )
     typed = typed_axes(own, composer)
     zips = check_zips(parse("zip", words["zip"].text)[0]) if "zip" in words else []  # type: ignore[index]
     primary = sweeper_params(composer.primary(), Path(f"conf/{composer.name}.yaml"), composer)
@@ -87,9 +93,16 @@ def read_request(command: Command) -> Request:
 def _overlaid(
     grid: Grid, primary: dict[str, Axis], typed: dict[str, Axis], zips: Sequence[Sequence[str]]
 ) -> Grid:
-    axes = primary | grid.axes | typed
-    if "episodes" in typed and "steps" not in typed:  # or the file's step budget would silence it
-        axes.pop("steps", None)
+    axes = overlay(primary | grid.axes, typed)
+    steps, episodes = axes.get("steps"), axes.get("episodes")
+    if (
+        steps
+        and episodes
+        and steps.source == episodes.source
+        and all(steps.values)
+        and len(episodes.values) > 1
+    ):
+        raise UserError(f"{episodes} has no effect beside {steps}. Give one budget.")
     return Grid(grid.name, axes, zips or grid.zips)
 
 
@@ -99,8 +112,9 @@ def _qualified(experiment: Experiment) -> Experiment:
     def full(name: Any) -> str:
         return experiment.name if name is None else f"{experiment.name}.{name}"
 
-    figures = []
+    figures, metric = [], experiment.grids[0].axes.get("metric")
     for figure in experiment.figures:
+        figure = ({"metric": metric.values[0]} if metric else {}) | figure
         where = figure.get("where", {})
         own = where.get("grid", [grid.name for grid in experiment.grids])
         figure = figure | {
@@ -136,4 +150,21 @@ def make_plan(request: Request) -> Plan:
         "_".join(experiment.name for experiment in experiments) or "_".join(envs),
         "; ".join(experiment.title for experiment in experiments if experiment.title),
         [figure for experiment in experiments for figure in experiment.figures],
+        list(_notes(request, settings.values(), (options or {})["metric"])),
     )
+
+
+def _notes(request: Request, settings: Iterable[Setting], metric: str) -> Iterator[str]:
+    """Where the sweep does less than the command seems to ask."""
+    axes = [axis for grid in request.grids for axis in grid.axes.values()]
+    idle = {axis.key for axis in axes if axis.key.startswith("epsilon") and len(axis.values) > 1}
+    if idle and any("epsilon" not in setting.config for setting in settings):
+        keys = ", ".join(sorted(idle))
+        yield f"{keys} had no effect under policy=softmax, so each of those settings ran once."
+    for grid in request.grids:
+        own = grid.axes["metric"].values[0] if "metric" in grid.axes else "mean_return"
+        if own != metric and len(request.experiments) > 1:
+            yield (
+                f"grid={grid.name} is meant to be ranked by {own}, and this sweep by {metric}."
+                f" For its findings, run `tdsweep report` with grid={grid.name} metric={own}."
+            )

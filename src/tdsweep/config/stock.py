@@ -10,13 +10,16 @@ from typing import Any
 import hydra
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
 
 from tdsweep.config import places
-from tdsweep.config.composer import ALL_GROUPS, CONF, VERSION_BASE, register
+from tdsweep.config.composer import ALL_GROUPS, CONF, VERSION_BASE, named, register, resolve
 from tdsweep.config.expansion import expand
 from tdsweep.config.grids import Axis
 from tdsweep.config.planning import Request
 from tdsweep.config.values import render
+from tdsweep.config.words import read_command
+from tdsweep.keys import Kind, kind_of
 
 
 @cache
@@ -60,3 +63,11 @@ def multirun(
 ) -> None:
     place = f"hydra.sweep.dir={render(str(logs.resolve()))}"
     hydra_main(["-m", *overrides, *request.hydra_overrides, place, *request.command.flags], task)
+
+
+def running_job(config: Any) -> tuple[dict[str, Any], list[str]]:
+    """Inside a task: its config as plain data, and the overrides that decide its numbers."""
+    job = HydraConfig.get()
+    words = read_command(job.overrides.task).words.values()
+    overrides = [str(word) for word in words if kind_of(word.key) is not Kind.EXECUTION]
+    return resolve(named(config, job.runtime.choices)), overrides

@@ -17,7 +17,16 @@ from tdsweep.keys import WHOLE_VALUES
 
 MOST_SETTINGS = 200_000
 # Paths and names, which may hold spaces, accents and backslashes that the grammar refuses.
-_TEXT_KEYS = ("out", "env.map", "env.file", "env.id", "algo.rule", "backend.address", "experiment")
+_TEXT_KEYS = (
+    "out",
+    "env.map",
+    "env.file",
+    "env.id",
+    "algo.rule",
+    "backend.address",
+    "experiment",
+    "grid",
+)
 _LISTS_BY_COMMAS = ("formats", "blend", "zip")  # a,b means [a,b]
 _LIST_KEYS = (*_LISTS_BY_COMMAS, "env.map", "env.wind", "env.bins", "env.bounds", *WHOLE_VALUES)
 _BARE = re.compile(r"(?!(true|false|null|nan|inf)$)[a-z_/][\w./:-]*|\$\{[\w.]*\}", re.A | re.I)
@@ -64,6 +73,10 @@ def _by_hydra(key: str, text: str) -> list[Any] | Glob | Interval:
     try:
         override = _parser().parse_override(f"key={text}")
     except HydraException as error:
+        if re.search(r"\s[\w.]+=", text):
+            raise UserError(
+                f"{key}={text}: give each KEY=VALUE as an argument of its own."
+            ) from None
         reason = str(error).strip().splitlines()[0].replace("key=", f"{key}=")
         raise UserError(
             f"{key}={text}: cannot read the value ({reason}).\n"
@@ -84,6 +97,9 @@ def _by_hydra(key: str, text: str) -> list[Any] | Glob | Interval:
 def _range(key: str, text: str, sweep: RangeSweep) -> list[Any]:
     """In decimal, so that range(0.1,0.4,0.1) is exactly 0.1, 0.2 and 0.3."""
     start, stop, step = (Decimal(str(x)) for x in (sweep.start, sweep.stop, sweep.step))
+    if not text.startswith("range") and all(x.is_finite() for x in (start, stop, step)):
+        # Hydra reverses a range by moving its ends, in floats.
+        start, stop = (round(x, 12 - max(abs(start), abs(stop)).adjusted()) for x in (start, stop))
     finite = all(x.is_finite() for x in (start, stop, step))
     count = _checked_count(key, text, math.ceil((stop - start) / step) if finite and step else 0)
     kind = int if all(isinstance(x, int) for x in (sweep.start, sweep.step)) else float

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tdsweep.errors import UserError
+from tdsweep.keys import as_typed
 
 _IGNORED = ("-m", "--multirun", "-r", "--run")  # every call is a sweep
 # Flags with which Hydra shows something in place of running, and the values that they take.
@@ -91,7 +92,7 @@ def _word(argument: str, command: Command) -> Word:
         raise UserError(
             f"{argument}: write KEY=VALUE, or begin with list, report, reproduce or replay.{hint}"
         )
-    key, text = _ALIASES.get(match[2], match[2]), (match[3] or "").strip()
+    key, text = _ALIASES.get(match[2], as_typed(match[2])), (match[3] or "").strip()
     if not text.strip(",") and match[1] != "~":
         raise UserError(f"{key}= has no value. Write one after the = sign, or null for none.")
     return Word(key, text.removesuffix(","), match[1])

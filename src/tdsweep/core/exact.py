@@ -14,7 +14,7 @@ from tdsweep.core.model import Model
 
 MOST_WORK = 2_000_000_000  # outcomes visited, a few seconds' worth
 _ROUNDING = 1e-14
-_DRIFT = 1e-6  # a steady change per step above this is real
+_DRIFT = 1e-5  # a change this large beside its value, and steady to rounding, will not die away
 
 
 class Unsettled(Exception):
@@ -33,18 +33,28 @@ def value_iteration(model: Model, gamma: float = 1.0, horizon: int | None = None
 
 
 def best_epsilon_greedy(
-    model: Model, epsilon: float, gamma: float = 1.0, horizon: int | None = None
+    model: Model,
+    epsilon: float,
+    gamma: float = 1.0,
+    horizon: int | None = None,
+    work: int = MOST_WORK,
 ) -> Solution:
     """The values of the best policy among those that act at random with chance ε."""
     states, actions, _ = model.chance.shape
-    return _solve(model, np.full((states, actions), epsilon / actions), 1 - epsilon, gamma, horizon)
+    return _solve(
+        model, np.full((states, actions), epsilon / actions), 1 - epsilon, gamma, horizon, work
+    )
 
 
 def evaluate_policy(
-    model: Model, policy: np.ndarray, gamma: float = 1.0, horizon: int | None = None
+    model: Model,
+    policy: np.ndarray,
+    gamma: float = 1.0,
+    horizon: int | None = None,
+    work: int = MOST_WORK,
 ) -> Solution:
     """The values of a policy, given as probabilities [state, action]."""
-    return _solve(model, np.ascontiguousarray(policy, float), 0.0, gamma, horizon)
+    return _solve(model, np.ascontiguousarray(policy, float), 0.0, gamma, horizon, work)
 
 
 def epsilon_greedy_on(q: np.ndarray, epsilon: float) -> np.ndarray:
@@ -54,7 +64,7 @@ def epsilon_greedy_on(q: np.ndarray, epsilon: float) -> np.ndarray:
 
 
 def _solve(
-    model: Model, policy: np.ndarray, greed: float, gamma: float, horizon: int | None
+    model: Model, policy: np.ndarray, greed: float, gamma: float, horizon: int | None, work: int
 ) -> Solution:
     """Iterate  V(s) = Σₐ policy(s, a) Q(s, a) + greed · maxₐ Q(s, a)  from V = 0."""
     reward = (model.chance * model.reward).sum(axis=2)
@@ -62,15 +72,17 @@ def _solve(
     (v, change), q = np.zeros((2, len(policy))), np.zeros(policy.shape)
     # Without a horizon, half steps calm the values of a periodic loop, which would swing for ever.
     pace = 0.5 if horizon is None and gamma == 1 else 1.0
-    sweeps = min(horizon or MOST_WORK, MOST_WORK // carry.size + 1)
+    sweeps = min(horizon or work, work // carry.size + 1)
     arrays = reward, carry, model.next_state, policy, v, change, q
     done, steady, per_call = 0, False, MOST_WORK // 20 // carry.size + 2  # so that Ctrl-C answers
     while done < sweeps and not steady:
-        more, steady = _iterate(*arrays, float(greed), pace, min(per_call, sweeps - done))
+        more, steady = _iterate(
+            *arrays, float(greed), pace, gamma == 1, min(per_call, sweeps - done)
+        )
         done += more
     if not steady and done != horizon:
         raise Unsettled(f"the exact values did not settle in {done:,} sweeps")
-    drifting = np.abs(change) > _DRIFT
+    drifting = np.abs(change) > 2 * _ROUNDING * (1 + np.abs(v))
     if drifting.any() and done != horizon:
         v[drifting] += change[drifting] * (math.inf if horizon is None else horizon - done)
         q = reward + (carry * np.where(carry > 0, v[model.next_state], 0)).sum(axis=2)
@@ -79,9 +91,12 @@ def _solve(
 
 
 @piece
-def _is_steady(change: float, last_change: float, value: float) -> bool:
-    noise = _ROUNDING * (1 + abs(value))
-    return abs(change - last_change) <= noise and not noise < abs(change) <= _DRIFT
+def _is_steady(change: float, last_change: float, value: float, may_drift: bool) -> bool:
+    scale = 1 + abs(value)
+    rests_or_drifts = abs(change) <= _ROUNDING * scale or (
+        may_drift and abs(change) > _DRIFT * scale
+    )
+    return rests_or_drifts and abs(change - last_change) <= _ROUNDING * scale
 
 
 @kernel
@@ -95,6 +110,7 @@ def _iterate(
     q: np.ndarray,
     greed: float,
     pace: float,
+    may_drift: bool,
     sweeps: int,
 ) -> tuple[int, bool]:
     """Sweep until each value rests or moves by a fixed amount. Returns the sweeps, and if so."""
@@ -113,8 +129,8 @@ def _iterate(
                 fastest_rise = rise if rise > fastest_rise else fastest_rise
             step = pace * (mean + greed * best - v[s])
             # An action that gains on the best one would overtake it later.
-            overtaken = greed > 0 and fastest_rise > rise_of_best + _DRIFT
-            steady = steady and not overtaken and _is_steady(step, change[s], v[s])
+            overtaken = greed > 0 and fastest_rise > rise_of_best + 4 * _ROUNDING * (1 + abs(best))
+            steady = steady and not overtaken and _is_steady(step, change[s], v[s], may_drift)
             change[s] = step
         for s in range(len(v)):
             v[s] += change[s]

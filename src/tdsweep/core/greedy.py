@@ -1,5 +1,6 @@
 """Greedy games with trained tables. Ties are uniform at random, and nothing is learnt."""
 
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from tdsweep.core.schedules import Schedule
 from tdsweep.core.streams import Purpose, draw, normal
 from tdsweep.core.tables import Tables, draw_start
 from tdsweep.core.task import Task
-from tdsweep.core.training import Watcher, train
+from tdsweep.core.training import Watcher, paced, train
 
 LONGEST_PATH = 20_000
 FIRST_LOOK = 16  # a game looks for a loop after this many steps, and at each doubling
@@ -52,8 +53,22 @@ def play(
         [runs.streams(Purpose.GREEDY_ACTIONS), runs.streams(Purpose.GREEDY_WORLD)], 1
     )
     scratch = np.zeros((2, task.states), np.int64)
-    with np.errstate(all="ignore"):
-        _play_all(task.world, np.ascontiguousarray(q), streams, max_steps, traced, scratch, result)
+    first, count = 0, 1
+    while first < len(runs):  # in short calls, so that Ctrl-C answers
+        watch(first / len(runs))
+        own, began = slice(first, first + count), time.perf_counter()
+        part = Games(result.returns[own], result.cut_off[own], paths[traced[:first].sum() :])
+        with np.errstate(all="ignore"):
+            _play_all(
+                task.world,
+                np.ascontiguousarray(q[own]),
+                streams[own],
+                max_steps,
+                traced[own],
+                scratch,
+                part,
+            )
+        first, count = own.stop, paced(count, time.perf_counter() - began)
     return result
 
 

@@ -36,7 +36,7 @@ def piece(function: F, source: bytes | None = None, **options: Any) -> F:
     """Let kernels call a plain function, which is then inlined."""
     if function.__module__ not in _SOURCES:
         _SOURCES[function.__module__] = source or Path(inspect.getfile(function)).read_bytes()
-    overload(function, INLINED | options, strict=False)(lambda *args: function)
+    overload(function, INLINED | options, strict=False)(lambda *args, **kwargs: function)
     return function
 
 

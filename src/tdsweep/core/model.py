@@ -50,6 +50,10 @@ class Model:
             seen[frontier] = True
         return np.flatnonzero(seen)
 
+    @cached_property
+    def can_end(self) -> bool:
+        return bool((self.terminal & (self.chance > 0))[self.reachable].any())
+
     def under_random_policy(self) -> "Model":
         """The same task with a single action: do one of the real ones, uniformly at random."""
         states, actions, _ = self.chance.shape

@@ -87,8 +87,12 @@ def _drive(take_rounds: Callable[[int], None], lanes: Lanes, budget: int, watch:
         watch((status.started - width + clocks[:width].sum() / budget) / lanes.waiting.shape[1])
         began = time.perf_counter()
         take_rounds(rounds)
-        seconds = time.perf_counter() - began
-        rounds = max(1, int(rounds * SECONDS_PER_CALL / max(seconds, SECONDS_PER_CALL / 64)))
+        rounds = paced(rounds, time.perf_counter() - began)
+
+
+def paced(amount: int, seconds: float) -> int:
+    """How much work to give the next call, when this amount took so long."""
+    return max(1, int(amount * SECONDS_PER_CALL / max(seconds, SECONDS_PER_CALL / 64)))
 
 
 def _recipe(method: Method, task: Task, course: Course) -> Recipe:

@@ -1,5 +1,6 @@
 """Grid worlds drawn as text. The cliff, the windy grid and the mazes are all this one task."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,12 @@ def read_map(value: Any) -> list[str]:
         lines = value
     else:
         raise Invalid("give a text file or a list of quoted rows, such as ['S.#','..G'].")
+    spaced = [line.strip() for line in lines if line.strip()]
+    gaps = {gap for line in spaced for gap in re.findall(r"\s+", line)}
+    if len(gaps) > 1 or (gaps and any(len(word) > 1 for line in spaced for word in line.split())):
+        raise Invalid(
+            "a blank is not floor. Use . for floor, with one space between all cells or none."
+        )
     rows = {
         number: row.replace("F", ".")
         for number, line in enumerate(lines, 1)

@@ -2,10 +2,12 @@
 
 import hashlib
 import inspect
+import re
 import sys
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,12 +67,29 @@ def _layers(made: Any) -> list[type]:
 def resolve(env: Mapping[str, Any], attach: Callable[[str, str], str]) -> dict[str, Any]:
     """Fill in the environment's own cut-off, and a hash of its code."""
     with closing(_make(env)) as made:
-        digest = hashlib.sha256(gymnasium.__version__.encode())
-        for layer in _layers(made):
-            with suppress(OSError, TypeError):  # a class typed at a prompt has no source
-                digest.update(inspect.getsource(sys.modules[layer.__module__]).encode())
+        code = _code(made, env["id"])
+        with closing(_make(env)) as again:
+            tables = [getattr(one.unwrapped, "P", None) for one in (made, again)]
+            if isinstance(tables[0], dict) and repr(tables[0]) != repr(tables[1]):
+                raise UserError(
+                    f"env.id={env['id']} with env.kwargs={env['kwargs']} is another task each time"
+                    " that it is made. Fix its layout, as with env.kwargs.desc."
+                )
         max_steps = env["max_steps"] or made.spec.max_episode_steps or NO_LIMIT
-    return {**env, "max_steps": max_steps, "code": digest.hexdigest()[:16]}
+    return {**env, "max_steps": max_steps, "code": code}
+
+
+def _code(made: Any, name: str) -> str:
+    """A hash of how the environment is registered, and of the modules that define it."""
+    spec = gymnasium.spec(made.unwrapped.spec.id)
+    registration = re.sub(r" at 0x\w+", "", repr((spec.kwargs, spec.additional_wrappers)))
+    digest = hashlib.sha256((gymnasium.__version__ + registration).encode())
+    modules = {kind.__module__ for layer in _layers(made) for kind in layer.__mro__}
+    for module in sorted(modules | {name.rpartition(":")[0]}):
+        if module.partition(".")[0] not in ("", "gymnasium", *sys.stdlib_module_names):
+            with suppress(OSError, TypeError, KeyError):  # a class typed at a prompt has no source
+                digest.update(inspect.getsource(sys.modules[module]).encode())
+    return digest.hexdigest()[:16]
 
 
 def build(env: Mapping[str, Any], files: Mapping[str, bytes]) -> Task:
@@ -81,8 +100,12 @@ def build(env: Mapping[str, Any], files: Mapping[str, bytes]) -> Task:
                 " Discrete ones. Choose another task, or register a wrapper that has a few."
             )
         if env["compile"] and _is_tabular(made):
-            return table_task(_model(made.unwrapped), env["max_steps"])
-        return stepped_task(made, env)
+            task = table_task(_model(made.unwrapped), env["max_steps"])
+        else:
+            task = stepped_task(made, env)
+    if task.max_steps < NO_LIMIT:
+        return task
+    return replace(task, greedy_steps=min(max(4 * task.states, 100), 2000))
 
 
 def _is_tabular(made: Any) -> bool:

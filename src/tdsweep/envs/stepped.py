@@ -137,9 +137,8 @@ def stepped_task(made: Any, env: Mapping[str, Any]) -> Task:
     )
     # The loop does the cutting off, and making it once was check enough.
     spec = gymnasium.spec(made.unwrapped.spec.id)  # another process may not have it registered
-    make = partial(
-        gymnasium.make, spec, max_episode_steps=-1, disable_env_checker=True, **env["kwargs"]
-    )
+    kwargs = {**env["kwargs"], "max_episode_steps": -1, "disable_env_checker": True}
+    make = partial(gymnasium.make, spec, **kwargs)
     return Task(
         math.prod(bins),
         int(made.action_space.n),

@@ -7,8 +7,8 @@ from pathlib import Path
 from tdsweep.analysis.advice import Advice
 from tdsweep.analysis.findings import Findings, find
 from tdsweep.analysis.sweep import Sweep
-from tdsweep.errors import UserError, suggest
-from tdsweep.report.gallery import FORMATS, draw_all
+from tdsweep.checks import FORMATS, checked
+from tdsweep.report.gallery import draw_all
 from tdsweep.report.page import render_page
 from tdsweep.report.sheets import sheets, write_csv
 
@@ -17,12 +17,12 @@ DRAWN = ".drawn"  # in figures/: the files that are ours, and so may be removed 
 
 def write_report(sweep: Sweep, out: Path, formats: list[str] | None = None) -> Findings:
     """Write the CSV files, figures/ and report.html into `out`."""
-    formats = sweep.manifest.formats if formats is None else formats
-    for name in formats:
-        if name not in FORMATS:
-            raise UserError(f"formats={name} is unknown. {suggest(name, FORMATS)}")
     folder = out / "figures"
     folder.mkdir(parents=True, exist_ok=True)
+    # Figures that are there in another format are redrawn too: neither lost nor left stale.
+    asked = sweep.manifest.formats if formats is None else formats
+    there = [name.rpartition(".")[2] for name in _drawn(folder) if (folder / name).exists()]
+    formats = checked("formats", list(dict.fromkeys([*asked, *there])), FORMATS)
     findings = find(sweep)
     for name, columns in sheets(sweep, findings, out).items():
         if columns:
@@ -38,10 +38,14 @@ def write_report(sweep: Sweep, out: Path, formats: list[str] | None = None) -> F
     return findings
 
 
-def _remove_stale(folder: Path, current: Collection[str]) -> None:
+def _drawn(folder: Path) -> list[str]:
     record = folder / DRAWN
-    earlier = record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
+    return record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
+
+
+def _remove_stale(folder: Path, current: Collection[str]) -> None:
+    stale = set(_drawn(folder)) - set(current)
     for file in folder.iterdir():
-        if file.name in earlier and file.name not in current:
+        if file.name in stale:
             file.unlink()
-    record.write_text("".join(f"{name}\n" for name in current), encoding="utf-8")
+    (folder / DRAWN).write_text("".join(f"{name}\n" for name in current), encoding="utf-8")

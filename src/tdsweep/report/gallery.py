@@ -23,7 +23,6 @@ _SAVING: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
 }
-FORMATS = tuple(_SAVING)
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,7 @@ class Gallery:
 def house_style() -> Iterator[None]:
     """matplotlib's own defaults, whatever the user's matplotlibrc says."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    # Text stays text in SVG, and journals refuse PDF's Type 3 fonts.
-    ours = {"svg.hashsalt": "tdsweep", "svg.fonttype": "none", "pdf.fonttype": 42}
+    ours = {"svg.hashsalt": "tdsweep", "svg.fonttype": "none"}  # text stays text
     with matplotlib.rc_context(defaults | ours), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield

@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
 
-from tdsweep.errors import UserError
 from tdsweep.report.figures.grids import draw_layout
 from tdsweep.report.figures.style import INK, MUTED, algorithm_pens, plain
 from tdsweep.report.gallery import house_style
@@ -26,13 +25,11 @@ Mover = Callable[[int], list[Artist]]  # puts the moving parts where they are at
 def save_gif(config: Mapping[str, Any], frames: np.ndarray, file: Path) -> None:
     """Draw `frames`: states [step] on a grid, or observations [step, 4] on CartPole."""
     env, algo = config["env"], config["algo"]["name"]
-    if env["kind"] not in _SCENES:
-        raise UserError(f"env={env['name']} cannot be replayed. Choose a grid or cartpole.")
     scene, milliseconds = _SCENES[env["kind"]]
     stride = math.ceil(len(frames) / MOST_FRAMES)
     steps = sorted({*range(0, len(frames), stride), len(frames) - 1})
     with house_style():
-        figure = Figure(figsize=(6, 3.6), dpi=90)
+        figure = Figure(figsize=(6, 3.6), dpi=160)
         canvas, ax = FigureCanvasAgg(figure), figure.add_axes((0.04, 0.09, 0.92, 0.78))
         move = scene(ax, env, frames, algorithm_pens([algo])[algo].color)
         figure.text(0.04, 0.92, plain(f"{algo} on {env['name']}"), size=12, weight="bold")
@@ -52,7 +49,7 @@ def save_gif(config: Mapping[str, Any], frames: np.ndarray, file: Path) -> None:
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
-def _grid(ax: Axes, env: Mapping[str, Any], states: np.ndarray, color: Any) -> Mover:
+def _table(ax: Axes, env: Mapping[str, Any], states: np.ndarray, color: Any) -> Mover:
     draw_layout(ax, env)
     rows, columns = np.divmod(states, len(env["map"][0]))
     size = min(14, 200 / len(env["map"][0]), 120 / len(env["map"]))
@@ -83,4 +80,4 @@ def _cartpole(ax: Axes, env: Mapping[str, Any], observations: np.ndarray, color:
     return move
 
 
-_SCENES = {"grid": (_grid, 200), "cartpole": (_cartpole, 20)}
+_SCENES = {"grid": (_table, 200), "cartpole": (_cartpole, 20)}

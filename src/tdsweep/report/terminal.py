@@ -10,11 +10,12 @@ from rich.table import Table
 from rich.text import Text
 
 from tdsweep.analysis.findings import Findings, Outcome
-from tdsweep.analysis.labels import brief, count
+from tdsweep.analysis.labels import brief
 from tdsweep.analysis.settings import Setting
 from tdsweep.analysis.sweep import Sweep
+from tdsweep.phrases import count
 from tdsweep.report import wording
-from tdsweep.report.wording import Grid
+from tdsweep.report.wording import TextTable
 
 MOST_ROWS, MOST_CONDITIONS = 24, 4
 
@@ -28,7 +29,7 @@ def show(sweep: Sweep, findings: Findings, console: Console | None = None) -> No
         console.print(Text(words, style), soft_wrap=True)
 
     say(sweep.summary(), "bold")
-    _print_grid(console, _settings_grid(sweep, findings.outcomes))
+    _print_table(console, _settings_table(sweep, findings.outcomes))
     for outcome in outcomes:
         say()
         if outcome.condition:
@@ -36,18 +37,18 @@ def show(sweep: Sweep, findings: Findings, console: Console | None = None) -> No
         for sentence in wording.sentences(sweep, outcome):
             say(sentence)
         if outcome.ranking and len(findings.outcomes) == 1:
-            _print_grid(console, wording.ranking_grid(outcome))
+            _print_table(console, wording.ranking_table(outcome))
     if more := len(findings.outcomes) - len(outcomes):
         say(f"\nconfirmation.csv and comparisons.csv have {count(more, 'more condition')}.")
     if findings.environments:
-        _print_grid(console, wording.environments_grid(findings.environments[:MOST_ROWS]))
+        _print_table(console, wording.environments_table(findings.environments[:MOST_ROWS]))
     for advice in findings.advice:
         say(f"\nWarning: {advice.text}", "yellow")
         if advice.command:
             say(f"  {advice.command}", "cyan")
 
 
-def _print_grid(console: Console, grid: Grid) -> None:
+def _print_table(console: Console, grid: TextTable) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, name in enumerate(grid.header):
         table.add_column(Text(name), justify="right" if index and name else "left")
@@ -59,7 +60,7 @@ def _print_grid(console: Console, grid: Grid) -> None:
     console.print(Segments(console.render(table, roomy)), crop=False)
 
 
-def _settings_grid(sweep: Sweep, outcomes: Sequence[Outcome]) -> Grid:
+def _settings_table(sweep: Sweep, outcomes: Sequence[Outcome]) -> TextTable:
     metric, first = sweep.metric, sweep.settings[0].parts[0]
     keys = [key for key in sweep.axes.columns if key in sweep.axes.swept or first.typed(key)]
     keys = keys or ["algo"]
@@ -82,7 +83,7 @@ def _settings_grid(sweep: Sweep, outcomes: Sequence[Outcome]) -> Grid:
     caption = f"{wording.metric_phrase(metric)}, with 95% intervals"
     if len(shown) < len(sweep.settings):
         caption += f"; the leading {len(shown)} settings, of all in results.csv"
-    return Grid(caption, [*keys, metric, "runs", ""], rows)
+    return TextTable(caption, [*keys, metric, "runs", ""], rows)
 
 
 def _leading(sweep: Sweep, outcomes: Sequence[Outcome]) -> list[Setting]:

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from tdsweep.analysis.comparisons import Comparison, chance_of_beating, close_seconds
 from tdsweep.analysis.environments import Robustness
 from tdsweep.analysis.findings import Outcome
-from tdsweep.analysis.labels import count, describe
+from tdsweep.analysis.labels import describe
 from tdsweep.analysis.settings import Setting
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.analysis.winners import Contest
 from tdsweep.metrics import METRICS
+from tdsweep.phrases import count
 
 MOST_COMPARISONS, MOST_PLACES = 6, 3
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     """A small table of text."""
 
     caption: str
@@ -50,7 +51,7 @@ def sentences(sweep: Sweep, outcome: Outcome) -> list[str]:
 def _verdict(sweep: Sweep, contest: Contest) -> Iterator[str]:
     metric = sweep.metric
     if not contest.winners:
-        yield f"No setting has a finite {metric}, so there is no winner."
+        yield f"No setting can be ranked by {metric}, so there is no winner."
         return
     top = contest.winners[0]
     name = describe(top.setting, ["algo", *sweep.axes.tuned])
@@ -63,13 +64,15 @@ def _verdict(sweep: Sweep, contest: Contest) -> Iterator[str]:
         yield f"Best: {name}. On fresh seeds: {fresh}. On those that chose it: {score}."
     else:
         yield f"Best: {name}, with {score}. Unconfirmed on fresh seeds."
-    if (others := len(top.candidates) - 1) and top.setting.runs > 1:
+    others = sum(setting.can_win(metric) for setting in top.candidates) - 1
+    if others and top.setting.runs > 1:
         algo, close = top.setting.algo, close_seconds(top, metric)
-        if close:
-            rivals = count(others, f"other {algo} setting")
-            yield f"These seeds cannot tell it from {close:,} of {rivals}."
+        if close == others:
+            yield f"These seeds cannot tell it from any other {algo} setting."
+        elif close:
+            yield f"These seeds cannot tell it from {close:,} of {others:,} other {algo} settings."
         else:
-            yield f"It clearly beats every other {algo} setting."
+            yield f"It beats every other {algo} setting by more than chance."
 
 
 def _comparison(one: Comparison, outcome: Outcome, metric: str) -> str:
@@ -87,17 +90,17 @@ def _comparison(one: Comparison, outcome: Outcome, metric: str) -> str:
     return f"{a} beats {b} by {one.gap} ({runs}); a single run does so {chance:.0%} of the time."
 
 
-def winners_grid(sweep: Sweep, contest: Contest) -> Grid:
+def winners_table(sweep: Sweep, contest: Contest) -> TextTable:
     metric, rows = sweep.metric, []
     for winner in contest.winners:
         fresh = score_text(winner.fresh, metric) if winner.fresh else "unconfirmed"
         chosen = describe(winner.setting, sweep.axes.tuned) or "its only setting"
         rows.append([winner.setting.algo, chosen, score_text(winner.setting, metric), fresh])
     header = ["algo", "winner", "tuned score", "on fresh seeds"]
-    return Grid(f"Each algorithm's best {metric}, with 95% intervals", header, rows)
+    return TextTable(f"Each algorithm's best {metric}, with 95% intervals", header, rows)
 
 
-def ranking_grid(outcome: Outcome) -> Grid:
+def ranking_table(outcome: Outcome) -> TextTable:
     ranks = outcome.ranking
     places = ["first", "second", "third"][: min(len(ranks), MOST_PLACES)]
     columns = {name: [(r.places[at], ".0%") for r in ranks] for at, name in enumerate(places)}
@@ -105,15 +108,20 @@ def ranking_grid(outcome: Outcome) -> Grid:
     columns["by episode"] = [(r.episodes_to_optimal, ",.0f") for r in ranks]
     columns["dips (final_std)"] = [(r.setting.score("final_std").mean, ".3g") for r in ranks]
     cells = {
-        name: ["" if math.isnan(value) else format(value, form) for value, form in column]
-        for name, column in columns.items()
+        name: [_cell(value, form) for value, form in column] for name, column in columns.items()
     }
     cells = {name: column for name, column in cells.items() if any(column)}
     rows = [[r.setting.algo, *row] for r, *row in zip(ranks, *cells.values(), strict=True)]
-    return Grid("Places of the winners' single runs", ["algo", *cells], rows)
+    return TextTable("Places of the winners' single runs", ["algo", *cells], rows)
 
 
-def environments_grid(results: Sequence[Robustness]) -> Grid:
+def _cell(value: float, form: str) -> str:
+    if math.isnan(value):
+        return ""
+    return "<1%" if form == ".0%" and 0 < value < 0.005 else format(value, form)
+
+
+def environments_table(results: Sequence[Robustness]) -> TextTable:
     header = ["algo", "interquartile mean", "tuned T", "one setting C", "sensitivity T - C"]
     rows = [
         [
@@ -128,4 +136,6 @@ def environments_grid(results: Sequence[Robustness]) -> Grid:
         ]
         for result in results
     ]
-    return Grid("Normalised scores across environments, with 95% bootstrap intervals", header, rows)
+    return TextTable(
+        "Normalised scores across environments, with 95% bootstrap intervals", header, rows
+    )

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+import unicodedata
 import uuid
 import zipfile
 from collections.abc import Collection, Mapping
@@ -34,7 +35,8 @@ def identity(config: Mapping[str, Any]) -> str:
 
 def safe_name(label: str) -> str:
     """`label` as a short file name that is legal everywhere and is never hidden."""
-    return re.sub(r"[^A-Za-z0-9=,._-]+", "-", label)[:LABEL_LENGTH].strip(".-")
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", label))
+    return re.sub(r"[^A-Za-z0-9=,._-]+", "-", unaccented)[:LABEL_LENGTH].strip(".-")
 
 
 def dump_yaml(content: Any) -> bytes:

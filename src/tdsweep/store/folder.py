@@ -29,6 +29,7 @@ class Manifest:
     title: str = ""
     formats: list[str] = field(default_factory=lambda: ["png", "svg"])
     figures: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the command could not do as it asked
     versions: dict[str, str] = field(default_factory=dict)
     git_commit: str | None = None
 
@@ -39,6 +40,10 @@ class Folder:
 
     def manifest(self) -> Manifest:
         file = self.path / MANIFEST
+        if not file.is_file() and (self.path / "report.html").is_file():
+            raise UserError(
+                f"{self.path} holds only a report. Give the sweeps that it was made from."
+            )
         if not file.is_file():
             raise UserError(
                 f"{self.path} is not a sweep: it has no {MANIFEST}."
@@ -95,7 +100,9 @@ def locate(path: str | Path) -> Path:
 
 def mark_latest(folder: Path) -> None:
     """Point outputs/latest at a sweep under outputs/."""
-    if folder.resolve().parent != OUTPUTS.resolve() or folder.name == "latest":
+    latest = OUTPUTS / "latest"
+    is_a_sweep_itself = latest.is_dir() and not latest.is_symlink()
+    if folder.resolve().parent != OUTPUTS.resolve() or is_a_sweep_itself:
         return
     draft = OUTPUTS / f".latest.{os.getpid()}{UNFINISHED}"
     try:
@@ -103,5 +110,5 @@ def mark_latest(folder: Path) -> None:
     except OSError:  # Windows grants links to few users
         draft.write_text(folder.name, encoding="utf-8")
     if os.name == "nt":  # which cannot rename over a link to a folder
-        (OUTPUTS / "latest").unlink(missing_ok=True)
-    draft.replace(OUTPUTS / "latest")
+        latest.unlink(missing_ok=True)
+    draft.replace(latest)

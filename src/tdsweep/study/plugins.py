@@ -8,13 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hydra.core.hydra_config import HydraConfig
-
 from tdsweep.config import stock
-from tdsweep.config.composer import named, resolve
 from tdsweep.config.planning import Request
 from tdsweep.errors import UserError, install_command
-from tdsweep.keys import Kind, kind_of
 from tdsweep.store.claim import finished
 from tdsweep.store.entries import list_entries
 from tdsweep.store.folder import SETTINGS, Folder
@@ -97,13 +93,7 @@ def _run_one(
     path: Path, folders: list[Path], grid: str | None, runner: Runner, config: Any
 ) -> float:
     """Returns the metric, for a sweeper that optimises."""
-    job = HydraConfig.get()
-    overrides = [
-        o
-        for o in job.overrides.task
-        if kind_of(o.lstrip("+~").partition("=")[0]) is not Kind.EXECUTION
-    ]
-    raw = resolve(named(config, job.runtime.choices))
+    raw, overrides = stock.running_job(config)
     setting = Validator(folders).setting(raw, overrides, ",".join(overrides), grid)
     results: list[Any] = [
         arrays for _, arrays in finished(Folder(path), SETTINGS, [setting.identity])

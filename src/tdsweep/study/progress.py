@@ -13,10 +13,6 @@ if TYPE_CHECKING:
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 @contextmanager
 def progress_bar(doing: str) -> Iterator["Advance"]:
     columns = (

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tdsweep.analysis.sweep import load
 from tdsweep.checks import checked, whole
 from tdsweep.core.greedy import play
 from tdsweep.core.lanes import one_lane
@@ -13,19 +14,32 @@ from tdsweep.core.schedules import Schedule
 from tdsweep.core.streams import Purpose, draw
 from tdsweep.core.task import Task
 from tdsweep.errors import UserError
+from tdsweep.phrases import count
 from tdsweep.report.replay import save_gif
 from tdsweep.store.entries import CONFIG, Damaged, Entry
 from tdsweep.store.folder import locate
 from tdsweep.sweep.validation import env_module
 
-MOST_FRAMES = 500
+MOST_STEPS, MOST_GIFS = 500, 12
 
 
 def replay(path: str, run: str = "0", out: str | None = None) -> None:
-    entry = Entry(locate(path))
-    if not (entry.path / CONFIG).is_file():
-        example = next(entry.path.glob("settings/[!.]*"), "outputs/latest/settings/NAME")
-        raise UserError(f"{path} is not a setting's folder. Give one such as {example}")
+    """Of one setting or, given a sweep's folder, of each algorithm's winner."""
+    place = locate(path)
+    if (place / CONFIG).is_file():
+        entries = [Entry(place)]
+    else:
+        winners = (winner for contest in load(place).contests() for winner in contest.winners)
+        entries = [winner.setting.parts[0].entry for winner in winners][:MOST_GIFS]
+    if out and len(entries) > 1:
+        raise UserError(
+            f"out={out} is one file. Give one setting's folder, such as {entries[0].path}"
+        )
+    for entry in entries:
+        _replay(entry, run, out)
+
+
+def _replay(entry: Entry, run: str, out: str | None) -> None:
     try:
         config, arrays = entry.config(), entry.arrays()
     except Damaged as error:
@@ -37,13 +51,17 @@ def replay(path: str, run: str = "0", out: str | None = None) -> None:
         or "q" not in arrays
     ):
         raise UserError(
-            f"{path}: replay draws control on grids and on CartPole. Choose one of those."
+            f"env={env['name']}: replay draws control on grids and CartPole. Choose one of those."
         )
-    index = checked("run", run, whole(0, len(arrays["q"]) - 1))
+    if (index := checked("run", run, whole(0, 10**9))) >= len(arrays["q"]):
+        raise UserError(
+            f"run={run}: only runs 0 to {len(arrays['q']) - 1} kept their table."
+            " Choose one of those, or sweep again with a higher record.tables."
+        )
     task, q, idle = env_module(env["kind"]).build(env, {}), arrays["q"][index], Schedule(0.0)
     tuning = Tuning(idle, idle, seed=config["seed"], fresh=config["fresh"])
     runs = Runs([(tuning, range(index, index + 1))])
-    steps = min(config["eval"]["max_steps"] or task.greedy_steps or task.max_steps, MOST_FRAMES)
+    steps = min(config["eval"]["max_steps"] or task.greedy_steps or task.max_steps, MOST_STEPS)
     if task.model:
         states = play(task, q[None], runs, 1, steps, traced=np.array([True])).paths[0]
         frames = states[states >= 0]
@@ -54,7 +72,10 @@ def replay(path: str, run: str = "0", out: str | None = None) -> None:
         raise UserError(f"out={out}: name a file that ends in .gif.")
     file.parent.mkdir(parents=True, exist_ok=True)
     save_gif(config, frames, file)
-    print(f"Saved {file}")
+    looping = ", never reaching the goal; run=N shows another agent" * (
+        bool(task.model) and len(frames) > steps
+    )
+    print(f"Saved {file} ({count(len(frames) - 1, 'step')}{looping})")
 
 
 def _observations(task: Task, q: np.ndarray, runs: Runs, steps: int) -> np.ndarray:

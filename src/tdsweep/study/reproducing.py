@@ -9,6 +9,7 @@ import numpy as np
 from tdsweep.analysis.sweep import load
 from tdsweep.checks import checked, workers
 from tdsweep.errors import UserError
+from tdsweep.phrases import count
 from tdsweep.store.claim import claim
 from tdsweep.store.entries import Damaged, Entry, identity
 from tdsweep.store.folder import (
@@ -21,7 +22,6 @@ from tdsweep.store.folder import (
     locate,
     new_folder,
 )
-from tdsweep.study.progress import plural
 from tdsweep.study.reporting import publish
 from tdsweep.study.session import Session, provenance
 from tdsweep.sweep import limits
@@ -61,8 +61,8 @@ def reproduce(path: str, out: str | None = None, n_jobs: str = "-1") -> bool:
         print(difference)
     if differences:
         cause = " The code has changed since that sweep ran." * (manifest.code != CODE)
-        count = plural(len(differences), "folder")
-        print(f"Not identical to {old.path}: {count} with differences.{cause}")
+        folders = count(len(differences), "folder")
+        print(f"Not identical to {old.path}: {folders} with differences.{cause}")
     else:
         print(f"Identical: every number equals the one in {old.path}.")
     return not differences

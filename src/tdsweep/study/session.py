@@ -11,10 +11,11 @@ from typing import Any
 
 from tdsweep.errors import UserError
 from tdsweep.metrics import CURVES
+from tdsweep.phrases import count
 from tdsweep.store.claim import finished
 from tdsweep.store.entries import Arrays, write_entry
 from tdsweep.store.folder import BLENDS, Folder
-from tdsweep.study.progress import errors, plural, progress_bar
+from tdsweep.study.progress import errors, progress_bar
 from tdsweep.sweep.blend import blend, blend_pairs
 from tdsweep.sweep.jobs import Job
 from tdsweep.sweep.runner import Outcome
@@ -51,9 +52,7 @@ class Session:
             return
         runs = sum(job.setting.seeds for job in jobs)
         with (
-            progress_bar(
-                f"{doing} {plural(len(jobs), 'setting')}, {plural(runs, 'run')}"
-            ) as advance,
+            progress_bar(f"{doing} {count(len(jobs), 'setting')}, {count(runs, 'run')}") as advance,
             closing(self.execute(jobs, self.folder.path / section, advance)) as outcomes,  # type: ignore[type-var]
         ):
             for outcome in outcomes:
@@ -82,7 +81,7 @@ class Session:
         if not pairs:
             return
         entries = {entry.identity: entry for entry in self.folder.entries()}
-        with progress_bar(f"Blending {plural(len(pairs), 'pair')}") as advance:
+        with progress_bar(f"Blending {count(len(pairs), 'pair')}") as advance:
             for pair in pairs.values():
                 tables = (entries[job.setting.identity].arrays(["q"])["q"] for job in pair)
                 setting = pair[0].setting

@@ -1,15 +1,18 @@
 """The main job: check, train, confirm, report."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tdsweep.config.planning import Plan, Request
 from tdsweep.errors import UserError, suggest
+from tdsweep.metrics import OF_VALUES
+from tdsweep.phrases import count
 from tdsweep.store.claim import check_usable, claim
 from tdsweep.store.folder import (
     CONFIRMATIONS,
+    MANIFEST,
     OUTPUTS,
     SETTINGS,
     Manifest,
@@ -18,7 +21,7 @@ from tdsweep.store.folder import (
     new_folder,
 )
 from tdsweep.study.plugins import check_plugins, executor, run_other_sweeper
-from tdsweep.study.progress import errors, plural
+from tdsweep.study.progress import errors
 from tdsweep.study.reporting import publish
 from tdsweep.study.session import Session, SweepFailed, provenance
 from tdsweep.sweep import limits
@@ -46,9 +49,14 @@ def run_plan(request: Request, plan: Plan) -> "Sweep | None":
     runner = Runner(options["n_jobs"], options["backend"]["name"], options["backend"]["address"])
     check_plugins(request)
     jobs = jobs_of(plan.settings)
-    _check_together(jobs, options["metric"])
+    _check_metric(jobs, options["metric"])
+    plan = replace(plan, notes=[*plan.notes, *dict.fromkeys(_notes(jobs))])
     estimate = limits.estimate(jobs, runner.workers)
     out = locate(options["out"]) if options["out"] else None
+    if out and out == OUTPUTS / "latest" and not out.exists():
+        raise UserError(f"out={out}: there is no sweep yet to resume. Name a new folder.")
+    for note in plan.notes:
+        errors.print(f"Warning: {note}")
     if options["dry_run"]:
         _print_estimate(plan, estimate)
         return None
@@ -67,7 +75,7 @@ def run_plan(request: Request, plan: Plan) -> "Sweep | None":
             raise
     if session.failures:
         raise SweepFailed(
-            f"{plural(session.failures, 'setting')} failed. See error.txt under {out / SETTINGS}."
+            f"{count(session.failures, 'setting')} failed. See error.txt under {out / SETTINGS}."
         )
     return sweep
 
@@ -76,15 +84,18 @@ def _fill(session: Session, request: Request, plan: Plan, jobs: Sequence[Job]) -
     folder, options, files = session.folder, plan.options, plan.settings[0].files
     missing = session.missing(jobs, SETTINGS)
     if len(missing) < len(jobs):
-        errors.print(
-            f"{len(jobs) - len(missing):,} of {plural(len(jobs), 'setting')} already done."
-        )
+        errors.print(f"{len(jobs) - len(missing):,} of {count(len(jobs), 'setting')} already done.")
     limits.check_disk(folder.path, sum(map(limits.saved_bytes, missing)))
+    earlier = folder.manifest() if (folder.path / MANIFEST).exists() else plan
     manifest = Manifest(
-        *(plan.command, options["metric"], CODE, len(jobs)),
-        title=plan.title,
+        command=plan.command,
+        metric=options["metric"],
+        code=CODE,
+        planned=len(jobs),
+        notes=plan.notes,
+        title=plan.title or earlier.title,
         formats=options["formats"],
-        figures=plan.figures,
+        figures=plan.figures or earlier.figures,
         **provenance(),
     )
     folder.write_manifest(manifest)
@@ -114,16 +125,28 @@ def _fill(session: Session, request: Request, plan: Plan, jobs: Sequence[Job]) -
     return sweep
 
 
-def _check_together(jobs: Sequence[Job], metric: str) -> None:
+def _check_metric(jobs: Sequence[Job], metric: str) -> None:
+    works = (job.work for job in {job.kind: job for job in jobs}.values())
     metrics = {
-        name: None for job in {job.kind: job for job in jobs}.values() for name in job.work.metrics
+        name: None
+        for work in works
+        for name in work.metrics
+        if name in OF_VALUES or not work.predicts
     }
     if metric not in metrics:
         raise UserError(
-            f"metric={metric}: no setting of this sweep has it."
+            f"metric={metric}: it can judge no setting of this sweep."
             f" {_HOW_TO_GET.get(metric) or suggest(metric, metrics)}"
         )
-    blend_pairs(jobs)
+
+
+def _notes(jobs: Sequence[Job]) -> Iterator[str]:
+    if not blend_pairs(jobs) and jobs[0].setting.config["blend"]:
+        yield "There is nothing to blend: that takes algo=sarsa,qlearning."
+    for job in {job.kind.env: job for job in jobs}.values():
+        task = job.work.task
+        if "moves" in task.layout and task.model and not task.model.can_end:
+            yield "G cannot be reached from S, so every episode lasts until env.max_steps."
 
 
 def _print_estimate(plan: Plan, estimate: limits.Estimate) -> None:
@@ -132,7 +155,7 @@ def _print_estimate(plan: Plan, estimate: limits.Estimate) -> None:
     if len(plan.settings) > _LISTED:
         print(f"... and {len(plan.settings) - _LISTED:,} more")
     print(
-        f"{plural(len(plan.settings), 'setting')}, {plural(estimate.runs, 'run')}:"
+        f"{count(len(plan.settings), 'setting')}, {count(estimate.runs, 'run')}:"
         f" about {limits.size(estimate.memory)} of memory and {limits.size(estimate.disk)} of disk."
         " Nothing was run."
     )

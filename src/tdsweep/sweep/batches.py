@@ -9,7 +9,7 @@ from tdsweep.core.lanes import LANES
 from tdsweep.sweep.jobs import Job
 from tdsweep.sweep.limits import batch_memory, run_bytes
 from tdsweep.sweep.work import Batch, Part
-from tdsweep.sweep.workloads import Kind, workload
+from tdsweep.sweep.workloads import BatchKey, workload
 
 STEPS_PER_EPISODE = 30  # a guess, which only sizes batches and paces the progress bar
 STEPS_PER_BATCH = 30_000_000  # little is lost with it, and setting it up costs nothing beside it
@@ -21,7 +21,7 @@ STEPPED_SLOWNESS = 3000
 class Group(NamedTuple):
     """The jobs of one kind."""
 
-    kind: Kind
+    kind: BatchKey
     jobs: list[int]
     runs: int
     cost: float  # of one run

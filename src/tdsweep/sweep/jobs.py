@@ -8,8 +8,8 @@ from tdsweep.checks import OneOf
 from tdsweep.core.runs import Tuning
 from tdsweep.core.schedules import RATES, Schedule
 from tdsweep.sweep import rules
-from tdsweep.sweep.setting import Setting
-from tdsweep.sweep.workloads import Kind, Source, Workload, build_task, workload
+from tdsweep.sweep.setting import NO_EXPLORING, Setting
+from tdsweep.sweep.workloads import BatchKey, Source, Workload, build_task, workload
 
 AUTO_TABLES, AUTO_TABLE_BYTES = 5, 2_000_000
 
@@ -18,7 +18,7 @@ class Job(NamedTuple):
     """A setting, in the core's terms."""
 
     setting: Setting
-    kind: Kind
+    kind: BatchKey
     tuning: Tuning
 
     @property
@@ -53,13 +53,13 @@ def jobs_of(settings: Sequence[Setting]) -> list[Job]:
 
 
 def _job(setting: Setting) -> Job:
-    config = setting.config
+    config = NO_EXPLORING | setting.config
     algo, record, env = config["algo"], config["record"], config["env"]
     budget = config["steps"] or config["episodes"]
     points = max(
         budget if record[key] == "all" else record[key] for key in ("points", "fine_points")
     )
-    kind = Kind(
+    kind = BatchKey(
         algo["rule"],
         algo.get("choose_first"),
         config["policy"]["name"],

@@ -18,22 +18,32 @@ def optimal(model: Model, gamma: float, horizon: int | None) -> exact.Solution |
     return None
 
 
-@lru_cache(maxsize=256)
-def reference_returns(model: Model, horizon: int, epsilon: float | None) -> dict[str, float]:
-    """Undiscounted returns within the cut-off. One that would take too long is left out."""
+def reference_returns(
+    model: Model, horizon: int, epsilon: float | None, steps: int
+) -> dict[str, float]:
+    """Undiscounted returns within the cut-off.
+
+    Those that depend on ε are left out if they would take much longer than training's `steps`.
+    """
     best = optimal(model, 1.0, horizon)
     if best is None:
         return {}
-    returns = {"optimum": best.start}
-    if epsilon is not None:
-        with suppress(exact.Unsettled):
-            policy = exact.epsilon_greedy_on(best.q, epsilon)
-            returns["best_epsilon_greedy"] = exact.best_epsilon_greedy(
-                model, epsilon, 1.0, horizon
-            ).start
-            returns["optimal_epsilon_greedy"] = exact.evaluate_policy(
-                model, policy, 1.0, horizon
-            ).start
+    work = min(max(2 ** (2 + steps.bit_length()), 2**20), exact.MOST_WORK)  # coarse, for the cache
+    exploring = {} if epsilon is None else _exploring(model, horizon, epsilon, work)
+    return {"optimum": best.start, **exploring}
+
+
+@lru_cache(maxsize=256)
+def _exploring(model: Model, horizon: int, epsilon: float, work: int) -> dict[str, float]:
+    best, returns = optimal(model, 1.0, horizon), {}
+    assert best is not None
+    with suppress(exact.Unsettled):
+        solved = exact.best_epsilon_greedy(model, epsilon, 1.0, horizon, work)
+        returns["best_epsilon_greedy"] = solved.start
+        solved = exact.evaluate_policy(
+            model, exact.epsilon_greedy_on(best.q, epsilon), 1.0, horizon, work
+        )
+        returns["optimal_epsilon_greedy"] = solved.start
     return returns
 
 

@@ -64,7 +64,10 @@ class Collector:
             arrays["paths"] = arrays["paths"][:, : (arrays["paths"] >= 0).sum(axis=1).max()]
         if task.unavailable is not None:
             arrays["q"][:, task.unavailable] = -np.inf
-        exact = {name: np.array(value) for name, value in self._references().items()}
+        exact = {
+            name: np.array(value)
+            for name, value in self._references(int(arrays["steps"].sum())).items()
+        }
         return arrays | exact | dict(task.layout)
 
     def _curves(self, coarse: np.ndarray) -> Arrays:
@@ -81,7 +84,7 @@ class Collector:
                 arrays[f"{name}_std"] = (std[:, c] / fine_spans).astype(np.float32)
         return arrays
 
-    def _references(self) -> dict[str, float]:
+    def _references(self, steps: int) -> dict[str, float]:
         config, task, values = self.job.setting.config, self.work.task, {}
         if task.model is None:
             return {}
@@ -91,12 +94,9 @@ class Collector:
             values["exact_start_value"] = best.start
         if self.work.predicts:
             return values
-        steady = (config["policy"]["name"], config["epsilon_schedule"]["name"]) == (
-            "epsilon_greedy",
-            "constant",
-        )
+        steady = config.get("epsilon_schedule") == {"name": "constant"}
         epsilon = config["epsilon"] if steady else None
-        return values | references.reference_returns(task.model, task.max_steps, epsilon)
+        return values | references.reference_returns(task.model, task.max_steps, epsilon, steps)
 
 
 def _merge_points(curves: np.ndarray, step: int) -> np.ndarray:

@@ -59,7 +59,7 @@ def _module(file: str, source: bytes, path: str) -> ModuleType:
     module.__file__ = path
     sys.modules[module.__name__] = module  # Numba's cache looks it up by name
     try:
-        _refuse_other_files(tree := ast.parse(source, path), path)
+        _refuse_outside_influence(tree := ast.parse(source, path), path)
         exec(compile(tree, path, "exec"), vars(module))
     except UserError:
         raise
@@ -81,9 +81,14 @@ def _module(file: str, source: bytes, path: str) -> ModuleType:
     return module
 
 
-def _refuse_other_files(tree: ast.Module, path: str) -> None:
-    """Another file would not be copied, and the cache and resuming would miss an edit to it."""
+def _refuse_outside_influence(tree: ast.Module, path: str) -> None:
+    """Another file, for one, would not be copied, and resuming would miss an edit to it."""
     for node in ast.walk(tree):
+        if "random" in (getattr(node, field, None) for field in ("attr", "module", "name")):
+            raise UserError(
+                f"{path}, line {getattr(node, 'lineno', 1)}: a rule cannot draw random numbers,"
+                " which no seed would reproduce. Use a_next, which the policy has drawn."
+            )
         if isinstance(node, ast.Import | ast.ImportFrom):
             names = [a.name for a in node.names] if isinstance(node, ast.Import) else [node.module]
             for name in names:

@@ -7,6 +7,9 @@ from typing import Any
 
 from tdsweep.store.entries import identity
 
+# Stands in for the keys that a softmax setting's config leaves out.
+NO_EXPLORING: dict[str, Any] = {"epsilon": 0.0, "epsilon_schedule": {"name": "constant"}}
+
 
 @dataclass(frozen=True, eq=False)
 class Setting:

@@ -18,7 +18,7 @@ from tdsweep.keys import Kind, kind_of
 from tdsweep.store.entries import safe_name
 from tdsweep.sweep.code import CODE
 from tdsweep.sweep.schema import POLICY_OPTIONS, SCHEDULE_OPTIONS, SECTIONS, Config, checks_of
-from tdsweep.sweep.setting import Setting
+from tdsweep.sweep.setting import NO_EXPLORING, Setting
 
 _CHECKS = checks_of(Config)
 _KEYS = list(Config.__dataclass_fields__)
@@ -79,6 +79,8 @@ class Validator:
             if key not in _KEYS:
                 raise UserError(f"{key}={raw[key]}: no such key. {suggest(key, _KEYS)}")
         config = {key: self.clean(key, raw) for key in _SETTING_KEYS}
+        if config["policy"]["name"] == "softmax":  # which has no use for them
+            del config["epsilon"], config["epsilon_schedule"]
         if config["steps"]:
             config["episodes"] = None
         elif not config["episodes"]:
@@ -88,7 +90,7 @@ class Validator:
 
     def saved(self, config: Mapping[str, Any], label: str) -> Setting:
         """The setting that a saved config.yaml describes, for the present code."""
-        raw = {key: value for key, value in config.items() if key in _KEYS}
+        raw = {key: value for key, value in (NO_EXPLORING | dict(config)).items() if key in _KEYS}
         setting = self.setting(raw, config["overrides"], label, config["grid"])
         return setting.afresh() if config["fresh"] else setting
 
@@ -121,6 +123,11 @@ class Validator:
         if algorithm.either_order:
             checks["choose_first"] = flag
         checks |= {name: algorithm.checks.get(name, Number()) for name in algorithm.parameters}
+        if absent := [name for name in algorithm.parameters if name not in raw]:
+            raise UserError(
+                f"algo.{absent[0]} has no value. Add the line `{absent[0]}: VALUE` to"
+                f" conf/algo/{raw.get('name')}.yaml."
+            )
         return _section("algo", raw, checks, optional=["predict", "choose_first"]) | {"rule": rule}
 
     def _env(self, raw: dict[str, Any]) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def build_task(env: Source, predict: bool) -> Task:
     return table_task(task.model.under_random_policy(), task.max_steps)
 
 
-class Kind(NamedTuple):
+class BatchKey(NamedTuple):
     """All that the runs of a batch must have in common. It can be sent to another process."""
 
     rule: str
@@ -65,9 +65,9 @@ class Kind(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """A `Kind`, built. Settings of one kind share it."""
+    """A `BatchKey`, built. Settings of one kind share it."""
 
-    kind: Kind
+    kind: BatchKey
     task: Task
 
     @property
@@ -139,7 +139,7 @@ class Workload:
 
 
 @lru_cache(maxsize=32)
-def workload(kind: Kind) -> Workload:
+def workload(kind: BatchKey) -> Workload:
     task, name = build_task(kind.env, kind.predict_gamma is not None), kind.env.section["name"]
     if task.actions > MOST_ACTIONS:
         raise UserError(f"env={name} has {task.actions} actions. Use at most {MOST_ACTIONS}.")

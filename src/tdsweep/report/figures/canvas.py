@@ -5,10 +5,12 @@ Everything is placed by arithmetic, because a layout engine would draw each figu
 
 import io
 import math
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -33,6 +35,10 @@ class NothingToDraw(UserError):
 
 class Sheet(Figure):
     """A figure that pyplot does not know of, and that notebooks show all the same."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse Type 3 fonts
+            super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
         self.savefig(image := io.BytesIO(), format="png")
@@ -78,13 +84,22 @@ class Plot:
             self._axes = [sheet.add_axes((0, 0, 1, 1)) for _ in list(contents)[:MOST_PANELS]]
         self._axes = self._axes[: len(contents)]
         self._columns = {1: 1, 2: 2, 4: 2}.get(len(self._axes), across)
-        self.panel_width = width = {1: 5.9, 2: 3.9, 3: 3.1}[self._columns]
+        width = {1: 5.9, 2: 3.9, 3: 3.1}[self._columns]
+        if "width" in self.options:
+            width = max(self.options["width"] / self._columns - sum(self.margins[:2]), 0.5)
+        self.panel_width = width
         self._size = (width, width * (aspect or (0.6 if self._columns == 1 else 0.75)))
         for ax, title in zip(self._axes, contents, strict=False):
-            ax.set_title(_wrapped(title, width * 13), fontsize=9.5, color=INK, y=1, pad=5)
+            ax.set_title(
+                _wrapped(self._renamed(title), width * 13), fontsize=9.5, color=INK, y=1, pad=5
+            )
             ax.spines[["top", "right"]].set_visible(False)
             ax.tick_params(labelsize=9, colors=INK)
         return list(zip(self._axes, contents.values(), strict=False))
+
+    def _renamed(self, words: str) -> str:
+        names = self.options.get("labels", {})
+        return re.sub(r"[^\s()]+", lambda word: names.get(word[0], word[0]), words)
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:
@@ -104,7 +119,10 @@ class Plot:
             self.note(f"The legend names the first {MOST_LABELS} of {len(self.legend):,} lines.")
         lines = [(label, handle) for label, handle in self.legend.items() if label]
         entries = [*lines[:MOST_LABELS], *self.key.items()]
-        labels, handles = [plain(label) for label, _ in entries], [one for _, one in entries]
+        labels, handles = (
+            [plain(self._renamed(label)) for label, _ in entries],
+            [one for _, one in entries],
+        )
         figure = self._axes[0].get_figure(root=True)
         assert figure is not None
         if self._borrowed:

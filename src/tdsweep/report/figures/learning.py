@@ -20,6 +20,7 @@ from tdsweep.report.figures.series import champions
 from tdsweep.report.figures.style import Pen, interval_note
 
 MOST_SPREADS = 3  # more bands than this hide one another
+SPREAD_POINTS = 20
 
 
 def curves(sweep: Sweep, curve: str | None = None, *, ax: Target = None, **options: Any) -> Figure:
@@ -88,12 +89,16 @@ def _in_view(plot: Plot, name: str, curve: Curve) -> np.ndarray:
 
 def _spread(plot: Plot, ax: Axes, pen: Pen, curve: Curve) -> list[float]:
     """Two thin lines, since filled bands would cover one another. Gives their typical heights."""
-    if (band := tolerance_band(curve.kept)) is None:
+    # Extremes of single episodes are mostly noise, so each run is averaged over wider stretches.
+    stretches = np.array_split(np.arange(len(curve.kept_x)), min(len(curve.kept_x), SPREAD_POINTS))
+    with np.errstate(all="ignore"):  # diverged runs hold infinities
+        runs = np.transpose([curve.kept[:, stretch].mean(axis=1) for stretch in stretches])
+    if (band := tolerance_band(runs)) is None:
         return []
-    band = np.clip(band, -1e12, 1e12)
-    ax.plot(curve.kept_x, band.T, color=pen.color, alpha=0.45, linewidth=0.6, zorder=1.8)
+    band, x = np.clip(band, -1e12, 1e12), [curve.kept_x[stretch].mean() for stretch in stretches]
+    ax.plot(x, band.T, color=pen.color, alpha=0.5, linewidth=0.6, zorder=1.8)
     plot.note(
         "Thin lines enclose 90% of single runs with 95% confidence"
-        f" (from {len(curve.kept):,} runs, each in {band.shape[1]:,} points)."
+        f" (from {len(curve.kept):,} runs, each averaged in {band.shape[1]:,} stretches)."
     )
     return list(np.median(band, axis=1))

@@ -7,13 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from tdsweep.analysis.filters import same
+from tdsweep.analysis.labels import is_number
 from tdsweep.analysis.settings import Setting
 from tdsweep.report.figures.canvas import Plot
 from tdsweep.report.figures.style import DASHES, INK, MUTED, Pen
 
 _LINES = {
-    "optimum": ("optimum", DASHES[4]),
-    "best_epsilon_greedy": ("best ε-greedy", DASHES[3]),
+    "optimum": ("optimum", DASHES[0]),
+    "best_epsilon_greedy": ("best ε-greedy", DASHES[4]),
     "optimal_epsilon_greedy": ("ε-greedy on optimal values", DASHES[2]),
     "exact_start_value": ("exact value", DASHES[4]),
 }
@@ -44,7 +45,7 @@ def draw_published(
     ax: Axes,
     pen: Pen,
     settings: Sequence[Setting],
-    place: Callable[[Any], float | None] = float,
+    place: Callable[[Any], float | None] = lambda at: at if is_number(at) else None,
     upright: bool = False,
 ) -> list[float]:
     """The published values that belong to one line. Values without a place run across."""

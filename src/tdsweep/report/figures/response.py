@@ -146,9 +146,13 @@ class _Panel:
                 marks.setdefault((pen.color, *shape), {}).setdefault(x, mean)
         few = sum(map(len, marks.values())) <= MOST_OFF_SCALE_LABELS
         edges = self.ax.get_xaxis_transform()
-        for (color, marker, edge), means in marks.items():
+        for layer, ((color, marker, edge), means) in enumerate(marks.items()):
             style: dict[str, Any] = {"marker": marker, "linestyle": "", "clip_on": False}
-            self.ax.plot(list(means), [edge] * len(means), color=color, transform=edges, **style)
+            # Marks at one place nest, so that each stays visible.
+            size = max(min(3.5 + 2.5 * len(marks), 11) - 2.5 * layer, 2)
+            self.ax.plot(
+                list(means), [edge] * len(means), color=color, transform=edges, ms=size, **style
+            )
             label = "diverged" if marker == "x" else "off the scale"
             self.plot.key.setdefault(label, Line2D([], [], color=MUTED, **style))
             if few and marker != "x":

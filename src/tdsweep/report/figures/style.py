@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tdsweep.analysis.labels import ALGORITHMS, count
+from tdsweep.analysis.labels import ALGORITHMS
 from tdsweep.analysis.settings import Setting
+from tdsweep.phrases import count
 
 INK, MUTED, FAINT, NEUTRAL = "#222222", "#5c5c5c", "#e6e6e6", "#40566b"
 # Okabe and Ito's colours, then Paul Tol's: both sets stay distinct to colour-blind readers.
 PALETTE = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255"),
-    *("#999933", "#555555", "#44AA99", "#4477AA", "#228833", "#AA3377", "#EE7733"),
+    *("#999933", "#888888", "#000000", "#4477AA", "#228833", "#AA3377", "#EE7733"),
 )
 MARKERS = "osDPXhp*"  # triangles are kept for scores that are off the scale
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)), (0, (2, 3)))
