@@ -59,6 +59,9 @@ def yardsticks():
         speed(f"{name}, cliff", ours(f"{line} seeds=10000"), C_CLIFF, "C", 2)
     cartpole = ours("experiment=cartpole algo=qlearning blend=[] eval.episodes=null")
     speed("Q-learning, CartPole", cartpole, yardstick("cartpole", 2, 0.15), "C", 4, True, rounds=3)
+
+
+def cores():
     speed("Two cores, one setting", ours("seeds=40000", 2), ours("seeds=40000"), "one core", 1.8)
     long = "experiment=cliff_alpha grid=asymptotic episodes=20000"
     speed(
@@ -210,7 +213,10 @@ def large():
     )
 
 
-PARTS = {part.__name__.rstrip("_"): part for part in (yardsticks, peers_, breadth, commands, large)}
+PARTS = {
+    part.__name__.rstrip("_"): part
+    for part in (yardsticks, cores, peers_, breadth, commands, large)
+}
 
 if __name__ == "__main__":
     os.chdir(SCRATCH.name)

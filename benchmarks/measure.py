@@ -18,6 +18,13 @@ from tdsweep.sweep.runner import Runner
 
 HERE = Path(__file__).resolve().parent
 SCRATCH = tempfile.TemporaryDirectory()
+# A small process starts the command, which would otherwise inherit this one's peak memory.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(code, time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Sample(NamedTuple):
@@ -68,7 +75,16 @@ def peer(function, *arguments):
 def _compiled(name):
     program = Path(SCRATCH.name, name)
     subprocess.run(
-        ["cc", "-O3", "-march=native", HERE / f"{name}.c", "-o", program, "-lm"], check=True
+        [
+            "cc",
+            "-O3",
+            f"-march={os.environ.get('NUMBA_CPU_NAME', 'native')}",
+            HERE / f"{name}.c",
+            "-o",
+            program,
+            "-lm",
+        ],
+        check=True,
     )
     return program
 
@@ -87,22 +103,12 @@ def command(line, *, program=("-m", "tdsweep"), folder=None, cold=False, status=
     def run():
         with tempfile.TemporaryDirectory() as empty:
             env = os.environ | ({"NUMBA_CACHE_DIR": empty} if cold else {})
-            began = time.perf_counter()
-            process = subprocess.Popen(
-                [sys.executable, *program, *line.split()],
-                cwd=folder or empty,
-                env=env,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-            )
-            _, code, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - began
-            process.returncode = os.waitstatus_to_exitcode(code)
-        if process.returncode != status:
-            raise RuntimeError(f"{line} exited with {process.returncode}")
-        return Sample(
-            seconds, megabytes=usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        )
+            arguments = [sys.executable, "-c", _STOPWATCH, sys.executable, *program, *line.split()]
+            output = subprocess.check_output(arguments, cwd=folder or empty, env=env)
+        code, seconds, peak = map(float, output.split())
+        if code != status:
+            raise RuntimeError(f"{line} exited with {code}")
+        return Sample(seconds, megabytes=peak / (1e6 if sys.platform == "darwin" else 1e3))
 
     return run
 

@@ -1,6 +1,8 @@
 """The command line. Imports wait until they are needed, so that help and refusals come at once."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +22,9 @@ _OPTIONS = {"reproduce": ("out", "n_jobs"), "replay": ("run", "out")}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # the process is ours, and would spend a quarter of its time collecting
+        gc.set_threshold(100_000, 50, 100)
+        atexit.register(gc.freeze)
     try:
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except UserError as error:

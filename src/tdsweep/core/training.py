@@ -137,8 +137,9 @@ def _lanes(task: Task, course: Course, runs: Runs, evaluating: bool) -> Lanes:
 def _minds(method: Method, task: Task, runs: Runs) -> Minds:
     count, shape = len(runs), (task.states + 1, task.actions)
     memory = memory_needed(method, task, [tuning for tuning, _ in runs.parts])
-    q, tables = np.empty((count, *shape)), np.empty((count, memory.tables, *shape))
-    q.T[:] = tables.T[:] = runs.each("q_init")
+    q, tables = np.zeros((count, *shape)), np.zeros((count, memory.tables, *shape))
+    if (q_init := runs.each("q_init")).any():  # zeros cost nothing until they are touched
+        q.T[:] = tables.T[:] = q_init
     if task.unavailable is not None:
         q[:, :-1][:, task.unavailable] = tables[:, :, :-1][:, :, task.unavailable] = UNAVAILABLE
     notes = np.zeros((count, task.states if memory.notes else 0), memory.notes or VISIT)
