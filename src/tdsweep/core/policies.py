@@ -31,7 +31,7 @@ def sample(weights: Row, v: float) -> int:
     wanted = v * total(weights)
     seen, action = weights[0], 0
     for a in range(1, len(weights)):  # never past the last action, even when weights are NaN
-        action += seen <= wanted
+        action = a if seen <= wanted else action
         seen += weights[a]
     return action
 
