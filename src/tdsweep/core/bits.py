@@ -1,5 +1,7 @@
 """Operations on bits: each a plain function, and the one instruction that it compiles to."""
 
+import math
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,17 @@ def lowest_bit(mask: int) -> int:
 @compiled_as(lowest_bit, lambda mask: types.int64, types.Integer)
 def _lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+
+def fma(a: float, b: float, c: float) -> float:
+    """a·b + c, rounded once, so that every processor gives the same digits."""
+    rough = a * b + c
+    return float(Fraction(a) * Fraction(b) + Fraction(c)) if math.isfinite(rough) else rough
+
+
+@compiled_as(fma, lambda a, b, c: types.float64, *[types.float64] * 3)
+def _fma(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.fma(*arguments)
 
 
 def float_from_bits(bits: np.uint64) -> float:

@@ -133,6 +133,8 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
     @piece
     def move(lanes: Record, rows: np.ndarray, i: int, live: int, world: Any, minds: Minds) -> None:
         n, base, pair = len(rows), lanes.origin[i], lanes.pair[i]
+        if one_step:
+            lanes.value[i] = minds.q[U(base + pair)]
         if learns_late and lanes.length[i] > 0.0:
             teach(lanes, i, n, minds, (lanes.learnt[i] - base, pair), lanes.length[i])
         if counts_pairs:
@@ -249,7 +251,7 @@ def _decide(recipe: Recipe) -> Callable[..., bool]:
             q = replace(q, lanes.pair[i] - state * len(q), value)  # the step may have stayed put
             if not choose_first:
                 action = choose(q, epsilon, temperature, u, v)
-            lanes.learnt_value[i], lanes.value[i] = value, q[action]
+            lanes.learnt_value[i] = value
         if probed:
             first_action = lanes.first_action[i]
             lanes.first_action[i] = action if length == 0.0 else first_action

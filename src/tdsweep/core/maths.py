@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from tdsweep.core.bits import bits_of_float, float_from_bits
+from tdsweep.core.bits import bits_of_float, float_from_bits, fma
 from tdsweep.core.jit import U, piece
 
 _LN2_HIGH = 0.6931471803691238  # its last 21 bits are zero, so small multiples are exact
@@ -34,8 +34,8 @@ def polynomial(coefficients: tuple[float, ...], x: float) -> float:
     """Horner's rule on the odd and the even powers side by side. The count must be even."""
     odd, even, square = coefficients[0], coefficients[1], x * x
     for k in range(2, len(coefficients), 2):
-        odd, even = odd * square + coefficients[k], even * square + coefficients[k + 1]
-    return odd * x + even
+        odd, even = fma(odd, square, coefficients[k]), fma(even, square, coefficients[k + 1])
+    return fma(odd, x, even)
 
 
 @piece
@@ -48,10 +48,10 @@ def clip(x: float, low: float, high: float) -> float:
 @piece
 def exp(x: float) -> float:
     """eˣ for x ≤ 700, as 2ᵏ·eʳ with a small r. Below −300 it is 0, which avoids denormals."""
-    shifted = clip(x, -300.0, 700.0) * (1 / math.log(2)) + _WHOLE
+    shifted = fma(clip(x, -300.0, 700.0), 1 / math.log(2), _WHOLE)
     k = shifted - _WHOLE
     two_to_k = float_from_bits((bits_of_float(shifted) + U(1023)) << U(52))
-    value = two_to_k * polynomial(_EXP, x - k * _LN2_HIGH - k * _LN2_LOW)
+    value = two_to_k * polynomial(_EXP, fma(k, -_LN2_LOW, fma(k, -_LN2_HIGH, x)))
     return 0.0 if x < -300.0 else value
 
 
@@ -62,7 +62,7 @@ def log(x: float) -> float:
     m = float_from_bits(bits_of_float(x) + bits_of_float(1.0) - (exponent << U(52)))
     k = float_from_bits(bits_of_float(_WHOLE) + exponent) - (_WHOLE + 1023)
     z = (m - 1) / (m + 1)
-    return k * math.log(2) + z * polynomial(_ATANH, z * z)
+    return fma(z, polynomial(_ATANH, z * z), k * math.log(2))
 
 
 def sum_in_order(values: np.ndarray) -> np.ndarray:

@@ -28,15 +28,6 @@ class RowType(types.UniTuple):
 register_model(RowType)(models.UniTupleModel)
 
 
-@lower_builtin(max, RowType)
-def _max(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    values = cgutils.unpack_tuple(builder, arguments[0])
-    while len(values) > 1:  # as a tournament, whose rounds do not wait for each other
-        a, b, *values = values
-        values.append(builder.select(builder.fcmp_ordered(">", b, a), b, a))
-    return values[0]
-
-
 @lower_builtin(operator.getitem, RowType, types.intp)
 @lower_builtin(operator.getitem, RowType, types.uintp)
 def _getitem(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
