@@ -78,8 +78,8 @@ def test_schedules():
         [1, 0.6, 0.2, 0.2]
     )
     with np.errstate(over="ignore"):
-        assert schedules.by_visits(Schedule(0.6, power=0.5), 0, 1.0) == 0.6
-        assert schedules.by_visits(Schedule(0.6, power=0.5), 0, 9.0) == pytest.approx(0.2)
+        assert schedules.by_visits(Schedule(0.6, power=0.5), 0, np.log(1)) == 0.6
+        assert schedules.by_visits(Schedule(0.6, power=0.5), 0, np.log(9)) == pytest.approx(0.2)
 
 
 def test_exp_and_log_match_the_c_library_and_compile_to_the_same_bits():

@@ -15,6 +15,7 @@ import numpy as np
 
 from tdsweep.checks import Check
 from tdsweep.core.jit import Record, U, piece
+from tdsweep.core.maths import log
 from tdsweep.core.schedules import Schedule, by_visits
 
 # A visit that an algorithm remembers; `value` is its reward, return or trace.
@@ -106,7 +107,7 @@ def best_action(values: np.ndarray, state: int, v: float) -> tuple[int, int]:
 def step_size(agent: Agent, step: Step, visits: float) -> float:
     """α for an algorithm that keeps its own count of visits."""
     schedule = agent.alpha_schedule
-    return by_visits(schedule, 0.0, float(visits)) if schedule.power else step.alpha
+    return by_visits(schedule, 0.0, log(float(visits))) if schedule.power else step.alpha
 
 
 @piece

@@ -30,6 +30,8 @@ _WORKING: dict[str, Any] = {
     "epsilon_now": 0.0,
     "pair_visits": 1.0,
     "state_visits": 1.0,
+    "log_pair_visits": 0.0,
+    "log_state_visits": 0.0,
     "total": 0.0,  # of the episode in progress
     "length": 0.0,
     "cutoff": 0.0,

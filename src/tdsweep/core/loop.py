@@ -21,9 +21,10 @@ from tdsweep.core.agent import Agent, Step
 from tdsweep.core.bits import lowest_bit
 from tdsweep.core.jit import U32, Record, U, kernel, piece
 from tdsweep.core.lanes import LANES, Lanes, copy_lane, progress, schedule_of
+from tdsweep.core.maths import log
 from tdsweep.core.policies import Policy
 from tdsweep.core.rows import column, load_row, replace, store_row
-from tdsweep.core.schedules import Rate, by_visits, next_level, stepwise
+from tdsweep.core.schedules import Rate, by_visits, count, next_level, stepwise
 from tdsweep.core.streams import draw
 from tdsweep.core.tally import Books, count_episode, extend_curves, probe
 from tdsweep.core.task import Dynamics
@@ -42,12 +43,18 @@ class Recipe(NamedTuple):
     dynamics: Dynamics
     probed: bool
 
+    @property
+    def counts(self) -> tuple[bool, bool]:
+        """Whether visits are counted: of pairs, and of states."""
+        return self.alpha is by_visits, self.epsilon is by_visits
+
 
 class Minds(NamedTuple):
     """What the runs of a batch know; `Agent` is one run's view of it."""
 
     q: np.ndarray  # [run × (state + 1) × action]
-    counts: np.ndarray  # [2, the same]: visits of pairs and of states, where a schedule asks
+    pair_visits: np.ndarray  # [the same], where a schedule asks
+    state_visits: np.ndarray  # [run × (state + 1)], likewise
     tables: np.ndarray  # [run, table, state + 1, action]
     notes: Record  # [run, state]
     visits: Record  # [slot, visit]: runs that follow each other in a lane share a list
@@ -62,7 +69,7 @@ def assemble(recipe: Recipe, types: str) -> Callable[..., None]:
     """The loop as a kernel, for arguments of the types that `types` describes."""
     move, arrive = _move(recipe)
     turn_over, prepare, decide = _turn_over(recipe, arrive), _prepare(recipe), _decide(recipe)
-    one_step = recipe.learn is None
+    one_step, (counts_pairs, counts_states) = recipe.learn is None, recipe.counts
 
     def train(state: Lanes, world: Any, minds: Minds, books: Books, rounds: int) -> None:
         lanes, rows, status = state.record[0], state.rows[0].values, state.status[0]
@@ -75,6 +82,10 @@ def assemble(recipe: Recipe, types: str) -> Callable[..., None]:
             width = turn_over(state, width, ended, world, minds, books)
             ended = 0
             whole_vectors = width if width < 3 else min((width + 7) & -8, LANES)
+            for j in range(whole_vectors if counts_pairs else 0):  # apart, like `prepare`
+                lanes.log_pair_visits[U(j)] = log(lanes.pair_visits[U(j)])
+            for j in range(whole_vectors if counts_states else 0):
+                lanes.log_state_visits[U(j)] = log(lanes.state_visits[U(j)])
             for j in range(whole_vectors):
                 prepare(lanes, U(j))
             for j in range(whole_vectors):
@@ -92,7 +103,7 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
     one_step, has_parameters = learn is None, recipe.has_parameters
     learns_late = not one_step and recipe.choose_first  # once the next action is known
     learns_at_once = not one_step and not recipe.choose_first
-    counts_pairs, counts_states = recipe.alpha is by_visits, recipe.epsilon is by_visits
+    counts_pairs, counts_states = recipe.counts
 
     @piece
     def teach(lanes: Record, i: int, n: int, minds: Minds, pairs: Any, length: float) -> None:
@@ -104,7 +115,8 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
         next_state, next_action = U32(U(pairs[1]) // U(n)), U32(U(pairs[1]) % U(n))
         terminal = next_state == lanes.end[i]
         last = terminal | (length >= lanes.cutoff[i])
-        alpha = alpha_at(schedule, progress(lanes, i, length - 1.0), lanes.pair_visits[i])
+        log_visits = log(lanes.pair_visits[i]) if counts_pairs else 0.0
+        alpha = alpha_at(schedule, progress(lanes, i, length - 1.0), log_visits)
         reward, gamma = lanes.reward[i], lanes.gamma[i]
         step = Step(state, action, reward, next_state, next_action, terminal, last, alpha, gamma)
         agent = Agent(
@@ -128,7 +140,7 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
         lanes.state[i] = state
         store_row(rows, i, minds.q, at)
         if counts_states:
-            lanes.state_visits[i] = minds.counts[1, U(at)] + 1.0
+            lanes.state_visits[i] = count(minds.state_visits, U(at) // U(len(rows)), 1.0)
 
     @piece
     def move(lanes: Record, rows: np.ndarray, i: int, live: int, world: Any, minds: Minds) -> None:
@@ -138,10 +150,7 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
         if learns_late and lanes.length[i] > 0.0:
             teach(lanes, i, n, minds, (lanes.learnt[i] - base, pair), lanes.length[i])
         if counts_pairs:
-            minds.counts[0, U(base + pair)] += live
-            lanes.pair_visits[i] = minds.counts[0, U(base + pair)] + (1 - live)
-        if counts_states:
-            minds.counts[1, U(base + lanes.state[i] * n)] += live
+            lanes.pair_visits[i] = count(minds.pair_visits, U(base + pair), 1.0)
         state = observe(lanes, i, world)
         if learns_at_once and live:
             teach(lanes, i, n, minds, (pair, state * n), lanes.length[i] + 1.0)
@@ -152,6 +161,7 @@ def _move(recipe: Recipe) -> tuple[Callable[..., None], Callable[..., None]]:
 
 def _turn_over(recipe: Recipe, arrive: Callable[..., None]) -> Callable[..., int]:
     reset, close_episode = recipe.dynamics.reset, _close_episode(recipe.probed)
+    counts_pairs, counts_states = recipe.counts
 
     @piece
     def turn_over(
@@ -163,11 +173,18 @@ def _turn_over(recipe: Recipe, arrive: Callable[..., None]) -> Callable[..., int
         while ended:
             j = lowest_bit(ended)
             i, ended = U(j), ended & (ended - 1)
+            if counts_pairs:  # take back the discarded move
+                count(minds.pair_visits, U(lanes.origin[i] + lanes.pair[i]), -1.0)
+            if counts_states:
+                first = U(lanes.origin[i]) // U(n)
+                count(minds.state_visits, first + U(lanes.state[i]), -1.0)
+                if lanes.length[i] > 0.0:  # nor is the state a visit in which an episode ends
+                    count(minds.state_visits, first + U(lanes.pair[i]) // U(n), -1.0)
             if lanes.length[i] > 0.0 and close_episode(lanes, i, n, minds.q, books):
                 if status.started == state.waiting.shape[1]:  # the last lane fills the gap
                     width -= 1
                     copy_lane(state.words, i, state.words, width)
-                    arrive(lanes, rows, i, minds, lanes.state[i])
+                    store_row(rows, i, minds.q, lanes.origin[i] + lanes.state[i] * n)
                     ended ^= ((ended >> width) & 1) * (1 << width | 1 << j)
                     continue
                 slot = lanes.slot[i]
@@ -215,10 +232,10 @@ def _prepare(recipe: Recipe) -> Callable[..., None]:
         """The inputs of `decide` that need no values. On their own, they wait for less."""
         lanes.u[i], lanes.v[i] = draw(lanes.action_stream, i)
         if alpha_moves:
-            before = progress(lanes, i, lanes.length[i])
-            lanes.alpha_now[i] = alpha_at(schedule_of(lanes.alpha, i), before, lanes.pair_visits[i])
+            before, visits = progress(lanes, i, lanes.length[i]), lanes.log_pair_visits[i]
+            lanes.alpha_now[i] = alpha_at(schedule_of(lanes.alpha, i), before, visits)
         if epsilon_moves:
-            now, visits = progress(lanes, i, lanes.length[i] + 1.0), lanes.state_visits[i]
+            now, visits = progress(lanes, i, lanes.length[i] + 1.0), lanes.log_state_visits[i]
             lanes.epsilon_now[i] = epsilon_at(schedule_of(lanes.epsilon, i), now, visits)
 
     return prepare

@@ -39,8 +39,9 @@ def memory_needed(method: Method, task: Task, tunings: Sequence[Tuning]) -> Memo
 
 
 def bytes_per_run(method: Method, task: Task, memory: Memory, points: int) -> int:
-    tables = 1 + memory.tables + 2 * (by_visits in (method.alpha, method.epsilon))
-    per_state = 8 * tables * task.actions + (memory.notes.itemsize if memory.notes else 0)
+    tables = 1 + memory.tables + (method.alpha is by_visits)
+    values = tables * task.actions + (method.epsilon is by_visits)
+    per_state = 8 * values + (memory.notes.itemsize if memory.notes else 0)
     return (task.states + 1) * per_state + 4 * len(CURVES) * points + 2000
 
 
@@ -145,7 +146,8 @@ def _minds(method: Method, task: Task, runs: Runs) -> Minds:
     notes = np.zeros((count, task.states if memory.notes else 0), memory.notes or VISIT)
     return Minds(
         q=q.reshape(-1),
-        counts=np.zeros((2, q.size if by_visits in (method.alpha, method.epsilon) else 0)),
+        pair_visits=np.zeros(q.size if method.alpha is by_visits else 0),
+        state_visits=np.zeros(q[..., 0].size if method.epsilon is by_visits else 0),
         tables=tables,
         notes=notes.view(np.recarray),
         visits=np.zeros((min(count, LANES), memory.visits), VISIT).view(np.recarray),
