@@ -1,8 +1,10 @@
+import time
+
 from driving import plan, train
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdsweep.sweep import batches, limits
+from tdsweep.sweep import batches, limits, runner
 from tdsweep.sweep.jobs import jobs_of
 
 
@@ -23,6 +25,17 @@ def test_lanes_shrink_to_fit_memory(monkeypatch):
     monkeypatch.setattr(limits, "BATCH_BYTES", 40 * 10**6)
     _, cuts = cut("env=cartpole env.bins=30 seeds=9", 1)  # 13 MB a table
     assert [sum(len(part.runs) for part in batch.parts) for batch in cuts] == [3, 3, 3]
+
+
+def test_workers_wait_for_a_slow_disk_and_hoard_nothing(monkeypatch, tmp_path):
+    computed, compute = [], runner.compute
+    monkeypatch.setattr(runner, "compute", lambda *work: computed.append(1) or compute(*work))
+    monkeypatch.setattr(batches, "MOST_RUNS", 1)
+    jobs = jobs_of(plan("alpha=linspace(0.1,1,60) seeds=1 episodes=5").settings)
+    for saved, _ in enumerate(runner.Runner(2).run(jobs, tmp_path)):
+        time.sleep(0.01)
+        assert len(computed) - saved <= 2 * runner.BATCHES_AHEAD
+    assert len(computed) == len(list(tmp_path.iterdir())) == 60
 
 
 def test_a_setting_takes_about_100_kb_as_estimated():

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from tdsweep.sweep.work import Batch, Done, Failed, Stopped, compute
 from tdsweep.sweep.workloads import Workload
 
 Parts = Generator[tuple[Workload, Done | Failed], None, None]
+BATCHES_AHEAD = 6  # for each worker; joblib itself queues up to 3
 _NO_DASHBOARD = {  # Dask serves a health page even so, which must stay on this machine
     "dashboard_address": "127.0.0.1:0",
     "scheduler_kwargs": {"dashboard": False},
@@ -123,26 +125,31 @@ def _fitting(jobs: Sequence[Job], groups: Sequence[Group]) -> int:
 def _dispatch(
     jobs: Sequence[Job], groups: Sequence[Group], backend: str, workers: int, progress: Progress
 ) -> Parts:
+    waiting = enumerate(batches(jobs, groups, workers))
     sent: dict[int, Batch] = {}
 
-    def calls() -> Iterator[Any]:
-        for number, batch in enumerate(batches(jobs, groups, workers)):
+    def calls(first: tuple[int, Batch]) -> Iterator[Any]:
+        """Ends early once saving lags behind, because joblib would hoard the results."""
+        for number, batch in chain([first], waiting):
             sent[number] = batch
             progress.begin(number, batch.cost)
             yield joblib.delayed(_work)(number, batch, watcher(number))
+            if len(sent) >= BATCHES_AHEAD * workers:
+                return
 
     with joblib.parallel_config(backend, max_nbytes=None):
         parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
     with progress.watchers(backend) as watcher:
-        results = parallel(calls())
-        try:
-            for number, parts in results:
-                progress.end(number)
-                work = sent.pop(number).work
-                yield from ((work, part) for part in parts)
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # that some batches were left undone
-                results.close()
+        for first in waiting:
+            results = parallel(calls(first))
+            try:
+                for number, parts in results:
+                    progress.end(number)
+                    work = sent.pop(number).work
+                    yield from ((work, part) for part in parts)
+            finally:
+                with warnings.catch_warnings(action="ignore"):  # that batches were left undone
+                    results.close()
 
 
 def _work(number: int, batch: Batch, watch: Watcher) -> tuple[int, list[Done | Failed]]:
