@@ -7,11 +7,13 @@ import pytest
 import scipy.stats
 from synthetic import add, write
 
+from tdsweep.analysis.axes import find_axes
 from tdsweep.analysis.comparisons import compare_algorithms
+from tdsweep.analysis.environments import across_environments
 from tdsweep.analysis.findings import find
 from tdsweep.analysis.importance import NOISE, importance
 from tdsweep.analysis.parts import Part
-from tdsweep.analysis.settings import pool
+from tdsweep.analysis.settings import group_by, pool
 from tdsweep.analysis.sweep import load
 from tdsweep.analysis.winners import hold_contest
 from tdsweep.keys import flatten
@@ -33,7 +35,7 @@ def test_an_easier_task_or_a_longer_budget_never_wins(tmp_path, key, values):
 def test_algorithms_with_different_budgets_are_not_compared(tmp_path):
     sweep = write(tmp_path, [{"algo": "sarsa", "episodes": 10}, {"algo": "dyna_q", "episodes": 40}])
     assert sweep.winners() == []
-    assert [outcome.comparisons for outcome in find(sweep).outcomes] == [[], []]
+    assert [finding.comparisons for finding in find(sweep).by_condition] == [[], []]
 
 
 def test_a_setting_without_a_finite_score_cannot_win(tmp_path):
@@ -48,7 +50,7 @@ def test_a_setting_without_a_finite_score_cannot_win(tmp_path):
 def test_lower_is_better_where_the_metric_says_so(tmp_path):
     write(tmp_path, {"algo": ["sarsa", "qlearning"], "alpha": [0.1, 0.5]})
     sweep = load(tmp_path, metric="final_std")  # a tenth of the size of the negative return
-    (comparison,) = find(sweep).outcomes[0].comparisons
+    (comparison,) = find(sweep).by_condition[0].comparisons
     assert chosen(sweep, "alpha") == [(0.5,), (0.5,)]
     assert comparison.better.algo == "sarsa" and comparison.gap.mean == pytest.approx(1, abs=0.1)
 
@@ -94,15 +96,15 @@ def test_equal_algorithms_are_rarely_called_different(algorithms):
 
 
 def test_algorithms_are_compared_on_their_fresh_paired_runs(tmp_path):
-    (outcome,) = find(write(tmp_path, {"algo": ["qlearning", "sarsa"]})).outcomes
-    a, b = (winner.fresh.values["mean_return"] for winner in outcome.contest.winners)
+    (finding,) = find(write(tmp_path, {"algo": ["qlearning", "sarsa"]})).by_condition
+    a, b = (winner.fresh.values["mean_return"] for winner in finding.contest.winners)
     expected = scipy.stats.ttest_rel(a, b).confidence_interval()
-    assert outcome.comparisons[0].gap[1:] == pytest.approx(expected)
+    assert finding.comparisons[0].gap[1:] == pytest.approx(expected)
 
 
 def test_runs_from_different_seeds_are_not_paired(tmp_path):
     sweep = write(tmp_path, [{"algo": "sarsa", "seed": 1}, {"algo": "qlearning", "seed": 2}])
-    assert not find(sweep).outcomes[0].comparisons[0].paired
+    assert not find(sweep).by_condition[0].comparisons[0].paired
 
 
 def test_importance_recovers_planted_effects(tmp_path):
@@ -131,3 +133,29 @@ def test_sensitivity_across_environments_by_hand(tmp_path):
         one = results[algo]
         measured = (one.tuned.mean, one.shared, one.sensitivity.mean, one.iqm.mean)
         assert measured == pytest.approx((1, 1 - gap, gap, 1), abs=1e-3)
+
+
+@pytest.mark.parametrize("spread", [0, 0.1, 2])
+def test_intervals_across_environments_cover_the_truth_also_among_near_ties(spread):
+    rng, trials, hits = np.random.default_rng(0), 200, np.zeros(2)
+    for _ in range(trials):
+        truth = spread * rng.uniform(-1, 1, (3, 8))
+        # Another algorithm's steady scores fix the scale, at −10 to 10.
+        scores = {"ours": truth[..., None] + rng.normal(size=(3, 8, 100))}
+        scores["ruler"] = np.tile([[-10.0], [10.0]], (3, 2, 100))
+        parts = [
+            Part(Entry(Path()), config, [], {"mean_return": scores[algo][env, alpha]})
+            for algo in scores
+            for env, alpha in np.ndindex(scores[algo].shape[:2])
+            for config in [{"algo": algo, "env": f"e{env}", "alpha": alpha, "seed": 0}]
+        ]
+        settings = list(pool(parts, False).values())
+        contests = [
+            hold_contest(group, "mean_return", lambda s: None)
+            for group in group_by(settings, ["env"]).values()
+        ]
+        _, ours = across_environments(contests, find_axes(settings), "mean_return")
+        tuned, shared = truth.max(axis=1).mean(), truth.mean(axis=0).max()
+        hits[0] += ours.tuned.low <= (tuned + 10) / 20 <= ours.tuned.high
+        hits[1] += ours.sensitivity.low <= round(tuned - shared, 12) / 20 <= ours.sensitivity.high
+    assert min(hits / trials) > 0.95 - 2 * np.sqrt(0.05 * 0.95 / trials)

@@ -6,11 +6,12 @@ one's best setting; C is the best mean that a single setting reaches.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tdsweep.analysis.axes import Axes
 from tdsweep.analysis.labels import describe
@@ -19,6 +20,7 @@ from tdsweep.analysis.stats import MISSING, Estimate, interquartile_mean, percen
 from tdsweep.analysis.winners import Contest
 
 RESAMPLES = 400
+CLOSE = 3  # standard errors behind the best setting, within which another may be the true best
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def _robustness(
         winner = next(winner for winner in contest.winners if winner.setting.algo == algo)
         able = [setting for setting in winner.candidates if setting.can_win(scale.metric)]
         means = {s.at(axes.tuned): scale.runs(s) @ _weights(s.runs) for s in able}
-        bests.append(np.max(list(means.values()), axis=0))
+        bests.append(_best_of(means.values()))
         if totals is not None:
             means = {key: totals[key] + means[key] for key in totals if key in means}
         totals = means
@@ -94,12 +96,24 @@ def _robustness(
         finals.append(scale.runs(final or winner.setting))
         sizes |= {setting.runs for setting in able}
     tuned = np.mean(bests, axis=0)
-    shared = np.max(list(totals.values()), axis=0) / len(scaled) if totals else tuned * np.nan
+    shared = _best_of(totals.values()) / len(scaled) if totals else tuned * np.nan
     runs = min(sizes)
-    gap = np.maximum(tuned - shared, 0)  # rounding alone can make it negative
-    estimates = (_estimate(values, runs) for values in (tuned, gap, _iqms(finals)))
-    t, sensitivity, iqm = estimates
-    return Robustness(algo, budget, len(scaled), runs, t, float(shared[0]), sensitivity, iqm)
+    gap = np.maximum(tuned - shared[::-1], 0)
+    t, sensitivity, iqm = (_estimate(ends, runs) for ends in (tuned, gap, [_iqms(finals)] * 2))
+    return Robustness(algo, budget, len(scaled), runs, t, float(shared[0, 0]), sensitivity, iqm)
+
+
+def _best_of(settings: Iterable[np.ndarray]) -> np.ndarray:
+    """[end, 1 + resample]: the best mean, then resamples for its interval's low and high end.
+
+    The best of close settings is too high by the luck of the luckiest, which resampling the
+    maximum would add a second time. So the low end takes the worst luck among them.
+    """
+    means = np.array(list(settings))
+    best = means[means[:, 0].argmax()]
+    behind = best - means
+    close = means[behind[:, 0] <= CLOSE * behind[:, 1:].std(axis=1)]
+    return np.array([best[0] + (close - close[:, :1]).min(axis=0), best])
 
 
 def _iqms(finals: Sequence[np.ndarray]) -> np.ndarray:
@@ -112,7 +126,8 @@ def _iqms(finals: Sequence[np.ndarray]) -> np.ndarray:
     return np.array([interquartile_mean(runs.ravel()), *resampled])
 
 
-def _estimate(values: np.ndarray, runs: int) -> Estimate:
+def _estimate(ends: ArrayLike, runs: int) -> Estimate:
+    low, high = np.asarray(ends)
     if runs < 2:
-        return MISSING._replace(mean=float(values[0]))
-    return percentile_interval(values[0], values[1:])
+        return MISSING._replace(mean=float(low[0]))
+    return percentile_interval(low[0], low[1:], high[1:])

@@ -11,7 +11,7 @@ from tdsweep.analysis.winners import Contest
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Finding:
     condition: str  # empty if the sweep has only one
     contest: Contest
     comparisons: list[Comparison]
@@ -20,15 +20,15 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Findings:
-    outcomes: list[Outcome]
+    by_condition: list[Finding]
     environments: list[Robustness]
     advice: list[Advice]
 
 
 def find(sweep: Sweep) -> Findings:
     contests, metric = sweep.contests(), sweep.metric
-    outcomes = [
-        Outcome(
+    by_condition = [
+        Finding(
             describe(contest.settings[0], sweep.axes.conditions),
             contest,
             compare_algorithms(contest, metric),
@@ -37,4 +37,4 @@ def find(sweep: Sweep) -> Findings:
         for contest in contests
     ]
     environments = across_environments(contests, sweep.axes, metric)
-    return Findings(outcomes, environments, advise(sweep, contests))
+    return Findings(by_condition, environments, advise(sweep, contests))

@@ -131,6 +131,6 @@ def interquartile_mean(values: np.ndarray) -> float:
     return float(np.sort(values)[cut : len(values) - cut].mean())
 
 
-def percentile_interval(value: float, resampled: ArrayLike) -> Estimate:
-    low, high = np.quantile(np.asarray(resampled), [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+def percentile_interval(value: float, lows: np.ndarray, highs: np.ndarray) -> Estimate:
+    low, high = np.quantile(lows, (1 - LEVEL) / 2), np.quantile(highs, (1 + LEVEL) / 2)
     return Estimate(float(value), float(low), float(high))

@@ -31,7 +31,7 @@ def render_page(sweep: Sweep, findings: Findings, pictures: Sequence[Picture]) -
         title=sweep.manifest.title or "Sweep report",
         sweep=sweep,
         findings=findings,
-        outcomes=findings.outcomes[:MOST_CONDITIONS],
+        by_condition=findings.by_condition[:MOST_CONDITIONS],
         wording=wording,
         origins=[commands.command(manifest.command) for manifest in sweep.sources.manifests],
         filters=commands.filters(sweep),
@@ -46,7 +46,7 @@ def _table(sweep: Sweep, findings: Findings) -> dict[str, Any]:
     """The settings by column, from which the page builds only the rows in view."""
     settings, metric = sweep.settings, sweep.metric
     others = [name for name in metrics_of(settings) if name != metric]
-    contests = [outcome.contest for outcome in findings.outcomes if outcome.contest.has_choice]
+    contests = [finding.contest for finding in findings.by_condition if finding.contest.has_choice]
     winners = {winner.setting for contest in contests for winner in contest.winners[:1]}
     configs = [setting.parts[0].config for setting in settings]
     names = dict.fromkeys(key for config in configs for key in config)

@@ -17,7 +17,7 @@ from tdsweep.analysis.tables import Columns
 
 def sheets(sweep: Sweep, findings: Findings, out: Path) -> dict[str, Columns]:
     """The columns of each file, by its path under `out`. Empty if there is no such thing."""
-    contests = [outcome.contest for outcome in findings.outcomes]
+    contests = [finding.contest for finding in findings.by_condition]
     return {
         "results.csv": tables.results(sweep.settings, sweep.axes, out),
         "confirmation.csv": tables.confirmations(contests, sweep.axes, sweep.metric),
@@ -54,7 +54,7 @@ def _spelt_out(name: str, estimate: Estimate) -> dict[str, float]:
 def _comparisons(sweep: Sweep, findings: Findings) -> Columns:
     rows = [
         {
-            **_condition(sweep, outcome.contest.settings[0]),
+            **_condition(sweep, finding.contest.settings[0]),
             "better": one.better.algo,
             "worse": one.worse.algo,
             **_spelt_out("gap", one.gap),
@@ -62,10 +62,10 @@ def _comparisons(sweep: Sweep, findings: Findings) -> Columns:
             "run_beats_run": chance_of_beating(one, sweep.metric),
             "runs": one.runs,
             "paired": one.paired,
-            "fresh": outcome.contest.is_confirmed,
+            "fresh": finding.contest.is_confirmed,
         }
-        for outcome in findings.outcomes
-        for one in outcome.comparisons
+        for finding in findings.by_condition
+        for one in finding.comparisons
     ]
     return tables.from_rows(rows)
 
@@ -73,15 +73,15 @@ def _comparisons(sweep: Sweep, findings: Findings) -> Columns:
 def _ranking(sweep: Sweep, findings: Findings) -> Columns:
     rows = [
         {
-            **_condition(sweep, outcome.contest.settings[0]),
+            **_condition(sweep, finding.contest.settings[0]),
             "algo": rank.setting.algo,
             **{f"place_{place}": share for place, share in enumerate(rank.places, 1)},
             "reached_optimal": rank.setting.score("reached_optimal").mean,
             "median_episodes_to_optimal": rank.episodes_to_optimal,
             "final_std": rank.setting.score("final_std").mean,
         }
-        for outcome in findings.outcomes
-        for rank in outcome.ranking
+        for finding in findings.by_condition
+        for rank in finding.ranking
     ]
     return tables.from_rows(rows)
 

@@ -9,7 +9,7 @@ from rich.segment import Segments
 from rich.table import Table
 from rich.text import Text
 
-from tdsweep.analysis.findings import Findings, Outcome
+from tdsweep.analysis.findings import Finding, Findings
 from tdsweep.analysis.labels import brief
 from tdsweep.analysis.settings import Setting
 from tdsweep.analysis.sweep import Sweep
@@ -23,22 +23,22 @@ MOST_ROWS, MOST_CONDITIONS = 24, 4
 def show(sweep: Sweep, findings: Findings, console: Console | None = None) -> None:
     # Names come from users, so nothing is read as markup; and a wrapped command breaks when pasted.
     console = console or Console(markup=False, highlight=False, emoji=False)
-    outcomes = findings.outcomes[:MOST_CONDITIONS]
+    by_condition = findings.by_condition[:MOST_CONDITIONS]
 
     def say(words: str = "", style: str = "") -> None:
         console.print(Text(words, style), soft_wrap=True)
 
     say(sweep.summary(), "bold")
-    _print_table(console, _settings_table(sweep, findings.outcomes))
-    for outcome in outcomes:
+    _print_table(console, _settings_table(sweep, findings.by_condition))
+    for finding in by_condition:
         say()
-        if outcome.condition:
-            say(outcome.condition, "bold")
-        for sentence in wording.sentences(sweep, outcome):
+        if finding.condition:
+            say(finding.condition, "bold")
+        for sentence in wording.sentences(sweep, finding):
             say(sentence)
-        if outcome.ranking and len(findings.outcomes) == 1:
-            _print_table(console, wording.ranking_table(outcome))
-    if more := len(findings.outcomes) - len(outcomes):
+        if finding.ranking and len(findings.by_condition) == 1:
+            _print_table(console, wording.ranking_table(finding))
+    if more := len(findings.by_condition) - len(by_condition):
         say(f"\nconfirmation.csv and comparisons.csv have {count(more, 'more condition')}.")
     if findings.environments:
         _print_table(console, wording.environments_table(findings.environments[:MOST_ROWS]))
@@ -60,17 +60,17 @@ def _print_table(console: Console, grid: TextTable) -> None:
     console.print(Segments(console.render(table, roomy)), crop=False)
 
 
-def _settings_table(sweep: Sweep, outcomes: Sequence[Outcome]) -> TextTable:
+def _settings_table(sweep: Sweep, by_condition: Sequence[Finding]) -> TextTable:
     metric, first = sweep.metric, sweep.settings[0].parts[0]
     keys = [key for key in sweep.axes.columns if key in sweep.axes.swept or first.typed(key)]
     keys = keys or ["algo"]
     marks = {
         winner.setting: f"best {winner.setting.algo}" if place else "best"
-        for outcome in outcomes
-        for place, winner in enumerate(outcome.contest.winners)
-        if len(winner.candidates) > 1 or (not place and outcome.contest.has_choice)
+        for finding in by_condition
+        for place, winner in enumerate(finding.contest.winners)
+        if len(winner.candidates) > 1 or (not place and finding.contest.has_choice)
     }
-    shown = _leading(sweep, outcomes)
+    shown = _leading(sweep, by_condition)
     rows = [
         [
             *map(brief, setting.at(keys)),
@@ -86,11 +86,11 @@ def _settings_table(sweep: Sweep, outcomes: Sequence[Outcome]) -> TextTable:
     return TextTable(caption, [*keys, metric, "runs", ""], rows)
 
 
-def _leading(sweep: Sweep, outcomes: Sequence[Outcome]) -> list[Setting]:
+def _leading(sweep: Sweep, by_condition: Sequence[Finding]) -> list[Setting]:
     """All settings, or the best few of each algorithm under the first conditions."""
     if len(sweep.settings) <= MOST_ROWS:
         return sweep.settings
-    groups = [winner.candidates for outcome in outcomes for winner in outcome.contest.winners]
+    groups = [winner.candidates for finding in by_condition for winner in finding.contest.winners]
     each = min(max(MOST_ROWS // max(len(groups), 1), 1), 5)
     leaders = [
         setting

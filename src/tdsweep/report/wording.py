@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tdsweep.analysis.comparisons import Comparison, chance_of_beating, close_seconds
 from tdsweep.analysis.environments import Robustness
-from tdsweep.analysis.findings import Outcome
+from tdsweep.analysis.findings import Finding
 from tdsweep.analysis.labels import describe
 from tdsweep.analysis.settings import Setting
 from tdsweep.analysis.sweep import Sweep
@@ -39,10 +39,10 @@ def score_text(setting: Setting, metric: str) -> str:
     return f"{setting.score(metric)}{looping}"
 
 
-def sentences(sweep: Sweep, outcome: Outcome) -> list[str]:
-    lines = list(_verdict(sweep, outcome.contest))
-    comparisons = outcome.comparisons
-    lines += [_comparison(one, outcome, sweep.metric) for one in comparisons[:MOST_COMPARISONS]]
+def sentences(sweep: Sweep, finding: Finding) -> list[str]:
+    lines = list(_verdict(sweep, finding.contest))
+    comparisons = finding.comparisons
+    lines += [_comparison(one, finding, sweep.metric) for one in comparisons[:MOST_COMPARISONS]]
     if (more := len(comparisons) - MOST_COMPARISONS) > 0:
         lines.append(f"comparisons.csv has {count(more, 'more pair')}.")
     return lines
@@ -75,9 +75,9 @@ def _verdict(sweep: Sweep, contest: Contest) -> Iterator[str]:
             yield f"It beats every other {algo} setting by more than chance."
 
 
-def _comparison(one: Comparison, outcome: Outcome, metric: str) -> str:
+def _comparison(one: Comparison, finding: Finding, metric: str) -> str:
     a, b = one.better.algo, one.worse.algo
-    kind = "fresh" if outcome.contest.is_confirmed else "unconfirmed"
+    kind = "fresh" if finding.contest.is_confirmed else "unconfirmed"
     runs = count(one.runs, f"{kind} {'paired' if one.paired else 'unpaired'} run")
     if one.identical:
         return f"{a} and {b} score identically in every run ({runs})."
@@ -100,8 +100,8 @@ def winners_table(sweep: Sweep, contest: Contest) -> TextTable:
     return TextTable(f"Each algorithm's best {metric}, with 95% intervals", header, rows)
 
 
-def ranking_table(outcome: Outcome) -> TextTable:
-    ranks = outcome.ranking
+def ranking_table(finding: Finding) -> TextTable:
+    ranks = finding.ranking
     places = ["first", "second", "third"][: min(len(ranks), MOST_PLACES)]
     columns = {name: [(r.places[at], ".0%") for r in ranks] for at, name in enumerate(places)}
     columns["reach optimum"] = [(r.setting.score("reached_optimal").mean, ".0%") for r in ranks]

@@ -149,7 +149,7 @@ def _notes(jobs: Sequence[Job]) -> Iterator[str]:
             yield "G cannot be reached from S, so every episode lasts until env.max_steps."
 
 
-def _print_estimate(plan: Plan, estimate: limits.Estimate) -> None:
+def _print_estimate(plan: Plan, estimate: limits.Demand) -> None:
     for setting in plan.settings[:_LISTED]:
         print(shlex.join(setting.config["overrides"]) or "(the defaults)")
     if len(plan.settings) > _LISTED:

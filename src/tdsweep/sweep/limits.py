@@ -20,7 +20,7 @@ BATCH_BYTES = 512 * 10**6
 _BASE_BYTES, _SETTING_BYTES = 300 * 10**6, 12_000  # the interpreter; a folder with two small files
 
 
-class Estimate(NamedTuple):
+class Demand(NamedTuple):
     runs: int
     memory: int
     disk: int
@@ -65,7 +65,7 @@ def saved_bytes(job: Job) -> int:
     )
 
 
-def estimate(jobs: Sequence[Job], workers: int) -> Estimate:
+def estimate(jobs: Sequence[Job], workers: int) -> Demand:
     """Refuses a sweep that has too many runs, or a setting that memory cannot hold."""
     runs = sum(job.setting.seeds for job in jobs)
     if runs > MOST_RUNS:
@@ -89,7 +89,7 @@ def estimate(jobs: Sequence[Job], workers: int) -> Estimate:
             largest_batch, per_run[key], min(per_run[key] * min(runs, 4096), batch_memory(workers))
         )
     memory = _BASE_BYTES + workers * largest_batch + 4 * largest_result
-    return Estimate(runs, memory + 200 * runs + 20_000 * len(jobs), disk)
+    return Demand(runs, memory + 200 * runs + 20_000 * len(jobs), disk)
 
 
 def _checked_run_bytes(job: Job) -> int:
