@@ -32,10 +32,14 @@ def install_command(extra: str) -> str:
     """Install from where tdsweep itself came, since it is not on PyPI."""
     import json
     from importlib.metadata import distribution
+    from urllib.request import url2pathname
 
     origin = json.loads(distribution("tdsweep").read_text("direct_url.json") or "{}")
-    if "url" not in origin:
+    if not (url := origin.get("url")):
         return f'pip install ".[{extra}]" (in a clone of tdsweep)'
-    url = ("git+" if "vcs_info" in origin else "") + origin["url"]
+    if "vcs_info" in origin:  # an older pip refuses a URL without a host
+        url = f"git+{url.replace(':///', '://localhost/')}@{origin['vcs_info']['commit_id']}"
+    if not url.startswith("file:"):
+        return f'pip install "tdsweep[{extra}] @ {url}"'
     editable = "-e " if origin.get("dir_info", {}).get("editable") else ""
-    return f'pip install {editable}"tdsweep[{extra}] @ {url}"'
+    return f'pip install {editable}"{url2pathname(url.removeprefix("file://"))}[{extra}]"'
