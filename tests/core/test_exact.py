@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from driving import job
+from driving import assert_near, job, train
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,6 +27,11 @@ def test_the_cliff():
     hugging = exact.evaluate_policy(cliff, exact.epsilon_greedy_on(best.q, 0.1))
     assert hugging.start == pytest.approx(-50.80, abs=0.005)
     assert exact.best_epsilon_greedy(cliff, 0.1).start == pytest.approx(-20.71, abs=0.005)
+
+
+def test_the_line_for_q_learning_is_what_it_scores_where_only_discounting_shows_the_way():
+    arrays = train("env=dyna_maze env.max_steps=18 q_init=1 episodes=5000 seeds=50")
+    assert_near(arrays["final_return"], arrays["optimal_epsilon_greedy"])
 
 
 @pytest.mark.parametrize(

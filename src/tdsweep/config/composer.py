@@ -58,7 +58,8 @@ def plain_errors(doing: str) -> Iterator[None]:
         context = f", {error.context} from line {error.context_mark.line + 1}" if begun else ""  # type: ignore[union-attr]
         raise UserError(
             f"{mark.name}, line {mark.line + 1}: {error.problem}{context}."
-            " Check its brackets and indentation (no tabs), and quote any text with a colon."
+            " Check its brackets and indentation (no tabs or non-breaking spaces),"
+            " and quote any text with a colon."
         ) from None
     except (UnicodeDecodeError, yaml.YAMLError):
         raise UserError(f"{doing}: a YAML file is not UTF-8 text. Save it as UTF-8.") from None

@@ -27,9 +27,11 @@ class Solution(NamedTuple):
     q: np.ndarray  # [state, action]
 
 
-def value_iteration(model: Model, gamma: float = 1.0, horizon: int | None = None) -> Solution:
+def value_iteration(
+    model: Model, gamma: float = 1.0, horizon: int | None = None, work: int = MOST_WORK
+) -> Solution:
     """The optimal values."""
-    return best_epsilon_greedy(model, 0.0, gamma, horizon)
+    return best_epsilon_greedy(model, 0.0, gamma, horizon, work)
 
 
 def best_epsilon_greedy(

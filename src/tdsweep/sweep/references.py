@@ -19,7 +19,7 @@ def optimal(model: Model, gamma: float, horizon: int | None) -> exact.Solution |
 
 
 def reference_returns(
-    model: Model, horizon: int, epsilon: float | None, steps: int
+    model: Model, horizon: int, epsilon: float | None, gamma: float, steps: int
 ) -> dict[str, float]:
     """Undiscounted returns within the cut-off.
 
@@ -28,23 +28,31 @@ def reference_returns(
     best = optimal(model, 1.0, horizon)
     if best is None:
         return {}
-    work = min(max(2 ** (2 + steps.bit_length()), 2**20), exact.MOST_WORK)  # coarse, for the cache
-    exploring = {} if epsilon is None else _exploring(model, horizon, epsilon, work)
-    return {"optimum": best.start, **exploring}
+    returns: dict[str, float | None] = {"optimum": best.start}
+    if epsilon is not None:
+        work = min(max(4 << steps.bit_length(), 2**20), exact.MOST_WORK)  # coarse, for the caches
+        returns["best_epsilon_greedy"] = _best_exploring(model, horizon, epsilon, work)
+        returns["optimal_epsilon_greedy"] = _optimal_exploring(model, horizon, epsilon, gamma, work)
+    return {name: value for name, value in returns.items() if value is not None}
 
 
-@lru_cache(maxsize=256)
-def _exploring(model: Model, horizon: int, epsilon: float, work: int) -> dict[str, float]:
-    best, returns = optimal(model, 1.0, horizon), {}
-    assert best is not None
+@lru_cache(maxsize=4096)
+def _best_exploring(model: Model, horizon: int, epsilon: float, work: int) -> float | None:
     with suppress(exact.Unsettled):
-        solved = exact.best_epsilon_greedy(model, epsilon, 1.0, horizon, work)
-        returns["best_epsilon_greedy"] = solved.start
-        solved = exact.evaluate_policy(
-            model, exact.epsilon_greedy_on(best.q, epsilon), 1.0, horizon, work
-        )
-        returns["optimal_epsilon_greedy"] = solved.start
-    return returns
+        return exact.best_epsilon_greedy(model, epsilon, 1.0, horizon, work).start
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _optimal_exploring(
+    model: Model, horizon: int, epsilon: float, gamma: float, work: int
+) -> float | None:
+    """The return of ε-greedy on the values that Q-learning approaches, which are discounted."""
+    with suppress(exact.Unsettled):
+        q = exact.value_iteration(model, gamma, horizon if gamma == 1 else None, work).q
+        policy = exact.epsilon_greedy_on(q, epsilon)
+        return exact.evaluate_policy(model, policy, 1.0, horizon, work).start
+    return None
 
 
 def start_probes(model: Model) -> np.ndarray:

@@ -96,7 +96,9 @@ class Collector:
             return values
         steady = config.get("epsilon_schedule") == {"name": "constant"}
         epsilon = config["epsilon"] if steady else None
-        return values | references.reference_returns(task.model, task.max_steps, epsilon, steps)
+        return values | references.reference_returns(
+            task.model, task.max_steps, epsilon, config["gamma"], steps
+        )
 
 
 def _merge_points(curves: np.ndarray, step: int) -> np.ndarray:

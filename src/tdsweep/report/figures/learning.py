@@ -31,6 +31,7 @@ def curves(sweep: Sweep, curve: str | None = None, *, ax: Target = None, **optio
     drawn = plot.panels(panels, f"no setting recorded the curve {name}")
     settings = [setting for _, found in drawn for _, setting, _ in found]
     plot.notes.insert(0, interval_note(settings, "Bands"))
+    _note_widths(plot, [line for _, found in drawn for line in found])
     for axes, found in drawn:
         _panel(plot, axes, name, found)
     figure = plot.finish("Learning curves", ylabel=CURVES[name])
@@ -41,6 +42,14 @@ def curves(sweep: Sweep, curve: str | None = None, *, ax: Target = None, **optio
 
 def _unit(setting: Setting) -> str:
     return "Episode" if setting.keys.get("steps", NULL) == NULL else "Step"
+
+
+def _note_widths(plot: Plot, lines: Sequence[tuple[Pen, Setting, Curve]]) -> None:
+    for unit in ("Episode", "Step"):
+        widths = {round(2 * curve.x[0] - 1) for _, s, curve in lines if _unit(s) == unit}
+        if max(widths, default=1) > 1:
+            span = " to ".join(f"{width:,}" for width in sorted({min(widths), max(widths)}))
+            plot.note(f"A point averages about {span} {unit.lower()}s.")
 
 
 def _legible(curve: Curve | None) -> Curve | None:
@@ -63,8 +72,6 @@ def _panel(plot: Plot, ax: Axes, name: str, found: Sequence[tuple[Pen, Setting, 
         shown += draw_published(plot, ax, pen, [setting])
         if setting.status == "ok" or len(found) == 1:
             shown += list(_in_view(plot, name, curve))
-        if (width := 2 * curve.x[0] - 1) > 1:
-            plot.note(f"A point averages about {width:,.0f} {_unit(setting).lower()}s.")
         # A run takes an action or does not, so the spread of that share says nothing.
         if len(found) <= MOST_SPREADS and name != "start_actions":
             shown += _spread(plot, ax, pen, curve)
