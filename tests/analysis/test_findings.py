@@ -133,6 +133,7 @@ def test_sensitivity_across_environments_by_hand(tmp_path):
         one = results[algo]
         measured = (one.tuned.mean, one.shared, one.sensitivity.mean, one.iqm.mean)
         assert measured == pytest.approx((1, 1 - gap, gap, 1), abs=1e-3)
+    assert results["steady"].sensitivity == (0, 0, 0)
 
 
 @pytest.mark.parametrize("spread", [0, 0.1, 2])

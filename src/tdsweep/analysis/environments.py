@@ -98,7 +98,7 @@ def _robustness(
     tuned = np.mean(bests, axis=0)
     shared = _best_of(totals.values()) / len(scaled) if totals else tuned * np.nan
     runs = min(sizes)
-    gap = np.maximum(tuned - shared[::-1], 0)
+    gap = np.maximum(tuned - shared[::-1], 0).round(12)  # its low end takes the high end of C
     t, sensitivity, iqm = (_estimate(ends, runs) for ends in (tuned, gap, [_iqms(finals)] * 2))
     return Robustness(algo, budget, len(scaled), runs, t, float(shared[0, 0]), sensitivity, iqm)
 
