@@ -5,6 +5,7 @@ A round takes every lane one step further, in four passes:
 1. `move`, lane by lane, once the last updates are written: make the step, fetch the next values.
 2. `turn_over`, only where an episode is over: record it, and start the next episode or run.
 3. `prepare`, vectorised: draw the random numbers, and read α and ε off their schedules.
+   Logarithms of visits are taken just before, because two short chains run faster than a long one.
 4. `decide`, vectorised: learn from the step, and choose the next action.
 
 A lane whose episode is over still makes a move, which `turn_over` discards: that is cheaper than
@@ -82,7 +83,7 @@ def assemble(recipe: Recipe, types: str) -> Callable[..., None]:
             width = turn_over(state, width, ended, world, minds, books)
             ended = 0
             whole_vectors = width if width < 3 else min((width + 7) & -8, LANES)
-            for j in range(whole_vectors if counts_pairs else 0):  # apart, like `prepare`
+            for j in range(whole_vectors if one_step and counts_pairs else 0):
                 lanes.log_pair_visits[U(j)] = log(lanes.pair_visits[U(j)])
             for j in range(whole_vectors if counts_states else 0):
                 lanes.log_state_visits[U(j)] = log(lanes.state_visits[U(j)])
@@ -178,7 +179,7 @@ def _turn_over(recipe: Recipe, arrive: Callable[..., None]) -> Callable[..., int
             if counts_states:
                 first = U(lanes.origin[i]) // U(n)
                 count(minds.state_visits, first + U(lanes.state[i]), -1.0)
-                if lanes.length[i] > 0.0:  # nor is the state a visit in which an episode ends
+                if lanes.length[i] > 0.0:  # an episode's last state is no visit either
                     count(minds.state_visits, first + U(lanes.pair[i]) // U(n), -1.0)
             if lanes.length[i] > 0.0 and close_episode(lanes, i, n, minds.q, books):
                 if status.started == state.waiting.shape[1]:  # the last lane fills the gap
@@ -225,18 +226,19 @@ def _close_episode(probed: bool) -> Callable[..., bool]:
 
 def _prepare(recipe: Recipe) -> Callable[..., None]:
     alpha_at, epsilon_at = recipe.alpha, recipe.epsilon
-    alpha_moves, epsilon_moves = alpha_at is not stepwise, epsilon_at is not stepwise
+    alpha_moves = alpha_at is not stepwise and recipe.learn is None  # otherwise `teach` reads α
+    epsilon_moves = epsilon_at is not stepwise
 
     @piece
     def prepare(lanes: Record, i: int) -> None:
         """The inputs of `decide` that need no values. On their own, they wait for less."""
         lanes.u[i], lanes.v[i] = draw(lanes.action_stream, i)
         if alpha_moves:
-            before, visits = progress(lanes, i, lanes.length[i]), lanes.log_pair_visits[i]
-            lanes.alpha_now[i] = alpha_at(schedule_of(lanes.alpha, i), before, visits)
+            before, log_n = progress(lanes, i, lanes.length[i]), lanes.log_pair_visits[i]
+            lanes.alpha_now[i] = alpha_at(schedule_of(lanes.alpha, i), before, log_n)
         if epsilon_moves:
-            now, visits = progress(lanes, i, lanes.length[i] + 1.0), lanes.log_state_visits[i]
-            lanes.epsilon_now[i] = epsilon_at(schedule_of(lanes.epsilon, i), now, visits)
+            now, log_n = progress(lanes, i, lanes.length[i] + 1.0), lanes.log_state_visits[i]
+            lanes.epsilon_now[i] = epsilon_at(schedule_of(lanes.epsilon, i), now, log_n)
 
     return prepare
 

@@ -12,9 +12,11 @@ from tdsweep.errors import UserError
 
 
 @lru_cache(maxsize=64)
-def optimal(model: Model, gamma: float, horizon: int | None) -> exact.Solution | None:
+def optimal(
+    model: Model, gamma: float, horizon: int | None, work: int = exact.MOST_WORK
+) -> exact.Solution | None:
     with suppress(exact.Unsettled):
-        return exact.value_iteration(model, gamma, horizon)
+        return exact.value_iteration(model, gamma, horizon, work)
     return None
 
 
@@ -48,9 +50,11 @@ def _optimal_exploring(
     model: Model, horizon: int, epsilon: float, gamma: float, work: int
 ) -> float | None:
     """The return of ε-greedy on the values that Q-learning approaches, which are discounted."""
+    best = optimal(model, 1.0, horizon) if gamma == 1 else optimal(model, gamma, None, work)
+    if best is None:
+        return None
     with suppress(exact.Unsettled):
-        q = exact.value_iteration(model, gamma, horizon if gamma == 1 else None, work).q
-        policy = exact.epsilon_greedy_on(q, epsilon)
+        policy = exact.epsilon_greedy_on(best.q, epsilon)
         return exact.evaluate_policy(model, policy, 1.0, horizon, work).start
     return None
 
