@@ -124,7 +124,10 @@ def breadth():
         ),
         *(f"algo={algo} seeds=1000" for algo in ("maxmin_q", "speedy_q", "q_lambda")),
         "algo=monte_carlo env.max_steps=200 seeds=200",
-        "algo=td0 env=random_walk seeds=20000",
+        *(
+            f"algo={algo} env=random_walk seeds=20000"
+            for algo in ("td0", "n_step_td", "td_lambda", "mc_prediction")
+        ),
         "env=maximization_bias seeds=20000",
         "env=mountain_car seeds=96",
         "env=cartpole env.bins=30 seeds=40",
@@ -179,7 +182,7 @@ def commands():
     every = "algo=glob(*,exclude=[*td*,mc_*]) seeds=2 episodes=5 env.max_steps=20 formats=[]"
     cold, warm = interleaved(2, command(every, cold=True), command(every))
     each = (cold.seconds - warm.seconds) / 11
-    row("Compiling 11 algorithms", f"{each:.2f} s each", "", "", verdict(each <= 1.5, "1.5 s"))
+    row("Compiling, mean of 11 algorithms", f"{each:.2f} s", "", "", verdict(each <= 1.5, "1.5 s"))
 
 
 def large():
