@@ -13,7 +13,7 @@ import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
-from tdsweep.numerics import locating, meaning, reach
+from tdsweep.numerics import meaning, pipelines, reach
 from tdsweep.numerics.caching import Cache
 from tdsweep.numerics.intrinsics import COMPILED_FORMS
 
@@ -36,12 +36,11 @@ def _options(function: FunctionType) -> dict[str, Any]:
     """Only a user's code may divide by zero, or needs its lines named."""
     module = str(function.__module__)
     checks = not module.startswith(_TRUSTED) or module.endswith(".proxies")  # which are parts
-    options = {"error_model": "numpy", "boundscheck": checks, "_nrt": checks}
+    options: dict[str, Any] = {"error_model": "numpy", "boundscheck": checks, "_nrt": checks}
+    options |= {"no_cfunc_wrapper": True, "pipeline_class": pipelines.SHIPPED}
     if reach.is_users(function):
-        options |= {"error_model": "python", "pipeline_class": locating.NOTING}
-    elif checks:
-        options["pipeline_class"] = locating.SILENT
-    return options | {"no_cfunc_wrapper": True}
+        options |= {"error_model": "python", "pipeline_class": pipelines.USERS}
+    return options
 
 
 def _copy(function: FunctionType) -> FunctionType:
@@ -108,9 +107,8 @@ def kernel(function: FunctionType, types: tuple) -> Any:
 def dispatcher_for(function: FunctionType) -> Any:
     _link(copy := _copy(function), function)
     copy.__qualname__ = f"{function.__name__}_{reach.fingerprint(function)}"
-    return numba.njit(nogil=True, **_options(function) | {"pipeline_class": locating.REPORTING})(
-        copy
-    )
+    options = _options(function) | {"pipeline_class": pipelines.KERNEL}
+    return numba.njit(nogil=True, **options)(copy)
 
 
 def type_of(value: Any) -> Any:

@@ -9,9 +9,7 @@ import threading
 from typing import Any
 
 from llvmlite import binding, ir
-from numba.core import cgutils, compiler, lowering, typed_passes, types
-from numba.core.compiler_machinery import register_pass
-from numba.core.ir import Return, SetAttr
+from numba.core import cgutils
 
 from tdsweep.numerics.reach import tag
 
@@ -26,49 +24,12 @@ def last_place() -> tuple[int, int]:
     return divmod(vars(_thread).pop("code", 0), _LINES)
 
 
-def _pipeline(name: str, on_error: Any) -> type:
-    class Lower(lowering.Lower):
-        def lower_inst(self, inst: Any) -> None:
-            blocks, current = self.builder.function.blocks, self.builder.block
-            before = len(blocks)
-            if isinstance(inst, SetAttr):  # or Numba would first cut a float to the old type
-                kinds = self.typeof(inst.target.name), self.typeof(inst.value.name)
-                if hasattr(kinds[0], "methods"):
-                    del self.fndesc.calltypes[inst]
-                    self.fndesc.calltypes[inst] = types.none(*kinds)
-            super().lower_inst(inst)
-            for block in () if isinstance(inst, Return) else (current, *blocks[before:]):
-                if isinstance(leave := block.terminator, ir.Ret):
-                    (builder := ir.IRBuilder(block)).position_before(leave)
-                    leave.operands = (on_error(builder, leave.operands[0], inst.loc),)
-
-    @register_pass(mutates_CFG=True, analysis_only=False)
-    class Lowering(typed_passes.NativeLowering):
-        _name, lowering_class = name, Lower
-
-    class Pipeline(compiler.CompilerBase):
-        def define_pipelines(self) -> list:
-            manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-            usual = typed_passes.NativeLowering
-            manager.passes = [
-                (Lowering if one is usual else one, why) for one, why in manager.passes
-            ]
-            manager.finalize()
-            return [manager]
-
-    return Pipeline
-
-
-def _note_line(builder: Any, code: Any, place: Any) -> Any:
+def note_line(builder: Any, code: Any, place: Any) -> Any:
     here = _STATUS(tag(place.filename) * _LINES + place.line % _LINES)
     return builder.select(builder.icmp_signed("==", code, _STATUS(1)), here, code)
 
 
-def _call_report(builder: Any, code: Any, place: Any) -> Any:
+def report(builder: Any, code: Any, place: Any) -> Any:
     kind = ir.FunctionType(ir.VoidType(), [_STATUS])
     builder.call(cgutils.get_or_insert_function(builder.module, kind, "tdsweep_report"), [code])
     return code
-
-
-NOTING, REPORTING = _pipeline("noting", _note_line), _pipeline("reporting", _call_report)
-SILENT = _pipeline("silent", lambda builder, code, place: code)  # for the classes that ship

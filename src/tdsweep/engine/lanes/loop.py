@@ -35,7 +35,7 @@ def train_in_lanes(
     for j in range(width):
         _start(lane(lanes, j), j, streams)
     ended = (1 << width) - 1  # a bit for each lane that is between episodes
-    failed = 0
+    failures = 0  # a sum, since the compiler would turn an `or` into a branch
 
     while width and not stop[NOW]:
         for j in range(width):  # apart, so that no fetch waits for a write
@@ -70,18 +70,18 @@ def train_in_lanes(
         for j in range(whole_vectors):
             lane(lanes, j).run.draw_choice()
         for j in range(whole_vectors if first.alpha_moves else 0):
-            failed |= attempt(lane(lanes, j).set_alpha, ())[0]
+            failures += attempt(lane(lanes, j).set_alpha, ())[0]
         for j in range(whole_vectors if first.epsilon_moves else 0):
-            failed |= attempt(lane(lanes, j).set_epsilon, ())[0]
+            failures += attempt(lane(lanes, j).set_epsilon, ())[0]
         for j in range(whole_vectors):
             given = load_row(rows, j, actions), item(recorders, 0).is_full
             error, over = attempt(lane(lanes, j).decide, given)
-            failed, ended = failed | error, ended | (1 << j if over else 0)
+            failures, ended = failures + error, ended | (1 << j if over else 0)
         ended &= (1 << width) - 1
         live = ended ^ ((1 << width) - 1)
         for j in range(whole_vectors):
-            failed |= attempt(lane(lanes, j).advance, ((live >> j) & 1,))[0]
-        if failed:
+            failures += attempt(lane(lanes, j).advance, ((live >> j) & 1,))[0]
+        if failures:
             raise RuntimeError("a call has failed, perhaps one whose result was to be discarded")
     return started
 
