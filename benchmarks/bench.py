@@ -14,9 +14,9 @@ from pathlib import Path
 
 import browsing
 import families
-import numpy as np
 import peers
 import scalar
+import scaling
 import searching
 from measure import HERE, SCRATCH, command, interleaved, ours, peer, typed, yardstick
 
@@ -119,9 +119,7 @@ def studies():
 
 def breadth():
     rng = random.Random()  # unseeded, so that nobody has tuned to it
-    cells = rng.choices(".#", (6, 1), k=100 * 100)
-    cells[0], cells[-1] = "S", "G"
-    Path("maze.txt").write_text("\n".join(map("".join, np.reshape(cells, (100, 100)))))
+    scaling.write_maze("maze.txt", 100)
     drawn = (
         f"algo={rng.choice(['sarsa', 'qlearning', 'expected_sarsa'])}"
         f" env={rng.choice(['cliff', 'windy'])} alpha={rng.uniform(0.05, 0.9):.2f}"
@@ -289,6 +287,19 @@ def extending():
     row("From 20,000 to 20,200 seeds", f"{more.seconds:.2f} s", compared, f"{ratio:.2f}×", "")
 
 
+def tenfold():
+    for feature, (size, *_) in scaling.FEATURES.items():
+        scaling.timed(feature, 1)  # which compiles
+        usual, large = (scaling.timed(feature, factor) for factor in (1, 10))
+        row(
+            f"{10 * size:,} {feature.strip('[]')}" + ", from Python" * feature.startswith("["),
+            f"{large.seconds:.1f} s, {large.megabytes:.0f} MB",
+            f"a tenth: {usual.seconds:.1f} s, {usual.megabytes:.0f} MB",
+            f"{large.seconds / usual.seconds:.1f}×",
+            verdict(large.seconds <= 10 * usual.seconds, "10×"),
+        )
+
+
 def large():
     tiny = ours(MANY_TINY, 2)
     planning, running = interleaved(3, command(f"{MANY_TINY} dry_run=true"), tiny)
@@ -342,6 +353,7 @@ PARTS = {
         winners,
         verdicts,
         extending,
+        tenfold,
         large,
     )
 }
