@@ -118,12 +118,12 @@ def test_the_lane_passes_vectorise(line, long, draws, monkeypatch):
     write("mine.py", "\ndef target(q, pi, a, k=2.0):\n    return (q[a] + max(q)) / k")
     dispatchers = []
 
-    def without_cache(function, types):
+    def without_cache(function):
         dispatchers.append(compiling.dispatcher_for(function))
         return dispatchers[-1]
 
-    def only_lanes(function, types, kernel=compiling.kernel):
-        return (without_cache if function.__name__ == "train_in_lanes" else kernel)(function, types)
+    def only_lanes(function, kernel=compiling.kernel):
+        return (without_cache if function.__name__ == "train_in_lanes" else kernel)(function)
 
     monkeypatch.setattr(compiling, "kernel", only_lanes)
     train(f"{line} seeds=8 episodes=1 env.max_steps=5 eval.episodes=0")

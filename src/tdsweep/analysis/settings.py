@@ -27,6 +27,7 @@ class SavedSetting:
     better: int | None = None  # a direction that was given with the metric
     scores: dict[str, Estimate] = field(default_factory=dict)
     status: str = field(init=False)  # ok, diverged or failed
+    _merit: float | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         failed = any(part.error is not None for part in self.parts)
@@ -89,9 +90,11 @@ class SavedSetting:
     @property
     def merit(self) -> float:
         """The score with higher as better; minus infinity for a setting that cannot win."""
-        mean = self.score().mean
-        able = math.isfinite(mean) and self.status == "ok" and self.is_judged_by(self.metric)
-        return self.direction * mean if able else -math.inf
+        if self._merit is None:
+            mean = self.score().mean
+            able = math.isfinite(mean) and self.status == "ok" and self.is_judged_by(self.metric)
+            self._merit = self.direction * mean if able else -math.inf
+        return self._merit
 
     @property
     def merits(self) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 from numba.core.runtime import _nrt_python
 
 from tdsweep.engine.instances import Words, words_type
-from tdsweep.engine.layout import Common, Flat, Layout
+from tdsweep.engine.layout import Common, Flat, Layout, spans
 
 SPARSE_BYTES = 2**18  # of a zeroed array this large, a run may well touch only a little
 
@@ -32,7 +32,7 @@ class Copies:
     ) -> None:
         first = prototypes[0][1]
         self.layout: Layout = first.layout
-        self._flat, self._owned = first, list[Any]()
+        self._counted, self._owned = first.counted, list[Any]()
         words = np.repeat([flat.words for _, flat in prototypes], counts, axis=0)
         objects, begin = [], 0
         for (prototype, flat), count in zip(prototypes, counts, strict=True):
@@ -80,18 +80,18 @@ class Copies:
                 setattr(one, name, attrgetter(path)(source))
             return
         ours, theirs = (np.asarray(one) for one in (self.items[own], other.items))
-        for key, span in self._flat.spans.items():
+        for key, span in spans(self.layout).items():
             if key.startswith(f"{name}.") and (
-                there := other._flat.spans.get(path + key[len(name) :])
+                there := spans(other.layout).get(path + key[len(name) :])
             ):
                 ours[:, span] = theirs[: len(ours), there]
-        ours[:, self._flat.counted] = 0  # the other stays their owner
+        ours[:, self._counted] = 0  # the other stays their owner
 
     def column(self, path: str) -> np.ndarray:
         """Each copy's value of an attribute that is a float, or a tuple of them."""
         if isinstance(self.items, list):
             return np.array([attrgetter(path)(one) for one in self.items], float)
-        values = self.items.view(np.float64, np.ndarray)[:, self._flat.spans[path]]
+        values = self.items.view(np.float64, np.ndarray)[:, spans(self.layout)[path]]
         return values[:, 0] if values.shape[1] == 1 else values
 
 

@@ -4,8 +4,8 @@ A number is a word, and an array is its address and shape. An object that it hol
 within it. A flag or text that no method assigns takes no room: it is compiled in.
 """
 
-import inspect
 import struct
+from functools import cache, lru_cache
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -63,12 +63,30 @@ class Layout(NamedTuple):
     members: tuple[tuple[str, int, Any], ...]  # name, first word, and one of these four kinds
 
 
+_COMPILED_IN: dict[type, type] = {Constant: int, bool: bool, np.bool_: bool}
+_numbers, _fixed = cache(Numbers), lru_cache(None, typed=True)(lambda one: Fixed(one, type(one)))
+
+
+@cache
+def spans(layout: Layout) -> dict[str, slice]:
+    """By path, the words of each number and array."""
+    found = dict[str, slice]()
+    for name, at, kind in layout.members:
+        if isinstance(kind, Layout):
+            inner = spans(kind).items()
+            found |= {f"{name}.{path}": slice(at + s.start, at + s.stop) for path, s in inner}
+        elif isinstance(kind, Numbers):
+            found[name] = slice(at, at + (kind.length or 1))
+        elif isinstance(kind, Array):
+            found[name] = slice(at, at + 1 + kind.ndim + kind.rebound)
+    return found
+
+
 class Flat:
     """An object's layout and words, and its arrays by path, each with the word of its address."""
 
     def __init__(self, prototype: object) -> None:
         self.arrays: dict[str, tuple[int, np.ndarray]] = {}
-        self.spans: dict[str, slice] = {}  # the words of each number and array
         self.counted: list[int] = []  # the words that hold counts of references
         self._seen: set[int] = set()
         self._codes: list[str] = []
@@ -79,36 +97,33 @@ class Flat:
         )
 
     def _add_object(self, owner: object, path: str, assigned: frozenset[str]) -> Layout:
-        defaults, used, assigned, rebound = _survey(type(owner), assigned - {CLEARED})
+        defaults, used, assigned, rebound = _survey(type(owner), assigned)
         self._seen.add(id(owner))
-        first, members = len(self._codes), []
+        codes, first, members = self._codes, len(self._codes), []
         values = defaults | vars(owner)
         for name, later in LATER.get(type(owner), {}).items():
             values[name] = _widened(values.get(name, later), later)
         for name, value in values.items():
-            at = len(self._codes) - first
-            if isinstance(value, Constant | bool | np.bool_) and name not in assigned:
-                kind: Any = (
-                    Fixed(int(value), int)
-                    if isinstance(value, Constant)
-                    else Fixed(bool(value), bool)
-                )
-            elif value is None or isinstance(value, str) or (type(value) is tuple and not value):
-                kind = Fixed(value, type(value)) if name in used else None
+            at, cls = len(codes), type(value)
+            if cls in _COMPILED_IN and name not in assigned:
+                kind: Any = _fixed(_COMPILED_IN[cls](value))
+            elif code := _code_of(cls):
+                kind = self._add_numbers(code, None, value)
+            elif value is None or isinstance(value, str) or (cls is tuple and not value):
+                kind = Fixed(value, cls) if name in used else None
             else:
                 kind = self._add(value, path + name, assigned, name in rebound)
-                if isinstance(kind, Numbers | Array):
-                    self.spans[path + name] = slice(first + at, len(self._codes))
             if kind:
-                members.append((name, at, kind))
+                members.append((name, at - first, kind))
         return Layout(type(owner), tuple(members))
+
+    def _add_numbers(self, code: str, length: int | None, *values: Any) -> Numbers:
+        self._codes += "q" if code == "?" else code * len(values)
+        self._values += map(int, values) if code == "?" else values
+        return _numbers(code, length)
 
     def _add(self, value: Any, path: str, assigned: frozenset[str], rebound: bool) -> Any:
         """None for what compiled code cannot hold, which matters only if a method uses it."""
-        if code := _code_of(type(value)):
-            self._codes.append("q" if code == "?" else code)
-            self._values.append(int(value) if code == "?" else value)
-            return Numbers(code)
         if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "biufV":
             self.arrays[path] = len(self._codes), value
             self._codes += "q" * (1 + value.ndim + rebound)
@@ -121,10 +136,8 @@ class Flat:
         if type(value) in (tuple, list) and 0 < len(value) <= MOST_UNROLLED:
             if not (codes := {_code_of(type(x)) for x in value}) <= {"d", "q"}:
                 return None
-            self._codes += (code := min(codes)) * len(value)
-            self._values += value
-            return Numbers(code, len(value))
-        is_object = methods_of(type(value)) and hasattr(value, "__dict__")
+            return self._add_numbers(min(codes), len(value), *value)
+        is_object = hasattr(value, "__dict__") and methods_of(type(value))
         if is_object and id(value) not in self._seen and not isinstance(value, tuple):
             return self._add_object(value, f"{path}.", assigned)
         return None
@@ -165,12 +178,14 @@ def _code_of(kind: type) -> str:
 @per_class
 def methods_of(cls: type) -> dict[str, FunctionType]:
     """Those that compiled code may call."""
-    functions = inspect.getmembers_static(cls, reach.is_own)
+    functions = reach.own_methods(cls).items()
     methods = {name: f for name, f in functions if name not in PREPARING and name[:2] != "__"}
     for owner in cls.__mro__:  # what `super()` finds, by names of its own
         for name, function in vars(owner).items():
             if name in methods and reach.is_own(function) and "super" in reach.names_in(function):
-                found = {n: getattr(super(owner, cls), n, None) for n in reach.names_in(function)}
+                found: Any = {
+                    n: getattr(super(owner, cls), n, None) for n in reach.names_in(function)
+                }
                 methods |= {reach.after(owner, n): f for n, f in found.items() if reach.is_own(f)}
     return methods
 
@@ -186,6 +201,6 @@ def _survey(
     return (
         {name: value for name, value in values.items() if not callable(value)},
         {name for function in functions for name in reach.names_in(function)},
-        assigned.union(*map(reach.assigned_by, functions)),
+        (assigned - {CLEARED}).union(*map(reach.assigned_by, functions)),
         {name for function in functions for name in reach.rebound_by(function)},
     )

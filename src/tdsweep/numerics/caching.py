@@ -12,6 +12,7 @@ from typing import Any
 import numba
 from llvmlite import binding
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.runtime import rtsys
 
 from tdsweep.numerics import reach
 
@@ -27,6 +28,14 @@ _COMPILER = reach.digest(
         ),
     ]
 )
+
+
+class _Files(FunctionCache):
+    def load_overload(self, signature: tuple, context: Any) -> Any:
+        """Numba would first import all that it can compile, which only compiling needs."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class Cache(NullCache):
@@ -48,7 +57,7 @@ class Cache(NullCache):
             key = reach.digest((_COMPILER, self.function.__qualname__, list(map(str, signature))))
             named.__qualname__ = f"{self.function.__name__.strip('<>')}_{key}"
             with suppress(RuntimeError):  # there is nowhere to write
-                return FunctionCache(named)
+                return _Files(named)
         return NullCache()
 
     def load_overload(self, signature: tuple, context: Any) -> Any:

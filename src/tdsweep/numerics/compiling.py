@@ -96,8 +96,8 @@ def helper(function: FunctionType) -> Any:
 
 
 @cache
-def kernel(function: FunctionType, types: tuple) -> Any:
-    """The function as a Numba dispatcher for arguments of these types, not yet compiled."""
+def kernel(function: FunctionType) -> Any:
+    """The function as a Numba dispatcher, not yet compiled."""
     dispatcher = dispatcher_for(function)
     dispatcher._cache = Cache(dispatcher.py_func, is_kernel=True)
     return dispatcher
@@ -119,9 +119,11 @@ def compiled(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any
     """The function, ready to be called with arguments like these."""
     if IS_OFF:
         return function
-    types = tuple(map(type_of, arguments))
+    dispatcher, types = kernel(function), tuple(map(type_of, arguments))
+    if ready := dispatcher.overloads.get(types):  # without waiting for another thread's compiling
+        return ready.entry_point
     try:
-        return kernel(function, types).compile(types)
+        return dispatcher.compile(types)
     except OSError:
         raise
     except Exception as error:  # Numba has several unrelated kinds
@@ -129,4 +131,5 @@ def compiled(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
-    return compiled(function, *arguments)(*arguments)
+    """For arguments that are plain arrays and numbers."""
+    return (function if IS_OFF else kernel(function))(*arguments)

@@ -41,11 +41,16 @@ def attributes_of(value: Any, names: list[str]) -> dict[str, Any] | None:
         return {name: vars(value)[name] for name in names if name in vars(value)}
     if not inspect.isclass(value) or issubclass(value, tuple | BaseException):
         return None
-    methods = dict(inspect.getmembers_static(value, is_own))
+    methods = own_methods(value)
     wanted = [*names, *(name for name, function in methods.items() if is_users(function))]
     return (
         {name: getattr(value, name) for name in wanted if hasattr(value, name)} if methods else None
     )
+
+
+def own_methods(cls: type) -> dict[str, FunctionType]:
+    members = {name: one for owner in cls.__mro__[::-1] for name, one in vars(owner).items()}
+    return {name: members[name] for name in sorted(members) if is_own(members[name])}
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -72,7 +72,8 @@ class Collector:
         except UserError as error:
             result = str(error)
         write_entry(self.todo.path, self.todo.job.config, result)
-        for folder in [*self.todo.leftovers, *[self.todo.checkpoint_folder] * self.has_checkpoints]:
+        own = [self.todo.checkpoint_folder] if self.has_checkpoints else []
+        for folder in [*self.todo.leftovers, *own]:
             clear_checkpoints(folder)
         return result
 

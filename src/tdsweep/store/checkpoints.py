@@ -3,9 +3,7 @@
 import shutil
 from pathlib import Path
 
-import numpy as np
-
-from tdsweep.store.entries import Arrays, replacing
+from tdsweep.store.entries import Arrays, npz, replacing
 
 CHECKPOINTS = "checkpoints"
 
@@ -29,7 +27,7 @@ def list_checkpoints(folder: Path) -> dict[range, Path]:
 def write_checkpoint(folder: Path, runs: range, arrays: Arrays) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / f"{runs.start}-{runs.stop}.npz") as stream:
-        np.savez(stream, allow_pickle=False, **arrays)
+        stream.write(npz(arrays))
 
 
 def clear_checkpoints(folder: Path) -> None:

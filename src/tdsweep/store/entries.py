@@ -110,9 +110,19 @@ def _header(content: bytes) -> Any:
     return np.lib.format.read_array_header_1_0(io.BytesIO(content))
 
 
-def _npz(arrays: Arrays) -> bytes:
-    """In memory, or each array would take several calls of the system."""
-    np.savez(stream := io.BytesIO(), allow_pickle=False, **arrays)
+def npz(arrays: Arrays) -> bytes:
+    """`np.savez`, which writes each distinct header only once."""
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, array in arrays.items():
+            content = _header_for(array.shape, array.dtype) + array.tobytes()
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), content)
+    return stream.getvalue()
+
+
+@lru_cache(maxsize=256)
+def _header_for(shape: tuple[int, ...], dtype: np.dtype) -> bytes:
+    facts = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(stream := io.BytesIO(), facts)
     return stream.getvalue()
 
 
@@ -144,7 +154,7 @@ def write_entry(path: Path, config: Mapping[str, Any], result: Arrays | str) -> 
     elif not isinstance(result, str) and path.exists():
         # The arrays go first, so that the config never promises more than there is.
         with replacing(path / RESULT, path.parent) as stream:
-            stream.write(_npz(result))
+            stream.write(npz(result))
         write_config(path, config)
         (path / ERROR).unlink(missing_ok=True)
         return Entry(path)
@@ -155,7 +165,7 @@ def write_entry(path: Path, config: Mapping[str, Any], result: Arrays | str) -> 
         if isinstance(result, str):
             (draft / ERROR).write_text(result, encoding="utf-8")
         else:
-            (draft / RESULT).write_bytes(_npz(result))
+            (draft / RESULT).write_bytes(npz(result))
         if not path.exists():  # a cluster job from an earlier try may have got there first
             draft.rename(path)
     finally:
