@@ -1,9 +1,12 @@
 import gc
 import os
+from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tdsweep.config import composer
 from tdsweep.runner import workers
 
 settings.register_profile(
@@ -22,6 +25,21 @@ gc.set_threshold(100_000, 50, 100)  # as the command does: compiling makes many 
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shipped_configs_composed_once():
+    """Hydra takes 60 ms for each, and the tests ask for the same few thousands of times."""
+    compose = composer.compose
+    once = cache(lambda *overrides: compose({}, overrides))
+
+    def composing(locating, overrides):
+        if locating or Path("conf").exists() or "hydra" in str(overrides):
+            return compose(locating, overrides)
+        (config := once(*overrides)).hydra.runtime.cwd = str(Path.cwd())
+        return config
+
+    composer.compose = composing
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ SMALL = "seeds=2 episodes=20 eval.episodes=0"
 
 def start(line, path, **variables):
     env = os.environ | {"PYTHONPATH": os.pathsep.join([str(path), str(ROOT / "tests")])} | variables
+    env.pop("NUMBA_CACHE_DIR", None)
     return subprocess.Popen(
         [sys.executable, "-c", SCRIPT, f"{line} {SMALL}"],
         env=env,

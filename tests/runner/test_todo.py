@@ -87,7 +87,7 @@ def test_a_batch_that_runs_out_of_time_hands_back_its_other_runs(algo, monkeypat
     def out_of_time(function, arguments, *rest):
         if function.__name__.startswith("train"):
             stop = np.array([False, True])
-            return training.compiling.call(function, *arguments, stop)
+            return training.compiling.compiled(function, *arguments, stop)(*arguments, stop)
         return watched(function, arguments, *rest)
 
     trained.clear()

@@ -121,6 +121,8 @@ def npz(arrays: Arrays) -> bytes:
 
 @lru_cache(maxsize=256)
 def _header_for(shape: tuple[int, ...], dtype: np.dtype) -> bytes:
+    if dtype.hasobject:
+        raise ValueError("an array of objects would need pickle")
     facts = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(stream := io.BytesIO(), facts)
     return stream.getvalue()
