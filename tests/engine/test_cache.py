@@ -1,15 +1,18 @@
 """Numba's disk cache, in processes of their own."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 from driving import ROOT, train
 
 import tdsweep
+from tdsweep.config.reading import reading
 
 SCRIPT = "import sys, driving; print(driving.train(sys.argv[1])['mean_return'].tolist())"
 SMALL = "seeds=2 episodes=20 eval.episodes=0"
@@ -88,3 +91,13 @@ def test_a_read_only_install_and_a_home_shared_with_another_processor(copy, tmp_
     other = start("algo=sarsa", copy.parent, **home, NUMBA_CPU_NAME="generic")
     assert answer(other) == expected("algo=sarsa")
     assert len(own) == 1 and len(set(tmp_path.rglob("loop.train*.nbc")) - own) == 1
+
+
+def test_a_cached_kernel_is_not_taken_for_the_users_data():
+    Path("mine.py").write_text("def double(x): return 2 * x")
+    double = runpy.run_path("mine.py")["double"]
+    double.__module__ = __name__
+    numba.njit(cache=True)(double)(1)
+    with reading() as read:
+        (again := numba.njit(cache=True)(double))(1)
+    assert again.stats.cache_hits and not read

@@ -53,9 +53,9 @@ def _listen() -> None:
 
 
 def _is_for_user(frame: FrameType | None) -> bool:
-    """What a library reads while it is imported is its own affair."""
+    """What a library reads while it is imported, or from Numba's cache, is its own affair."""
     while frame and not is_users(file := frame.f_code.co_filename):
-        if "importlib" in file or file.endswith(("linecache.py", "user_code.py")):
+        if "importlib" in file or file.endswith(("linecache.py", "user_code.py", "caching.py")):
             return False
         frame = frame.f_back
     return frame is not None
