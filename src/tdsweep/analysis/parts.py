@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tdsweep.common.component import revision_of, shipped
-from tdsweep.common.keys import CONDITIONS, flatten, question
+from tdsweep.common.keys import CONDITIONS, flatten
 from tdsweep.config.classes import CLASS_KEYS, PACKAGES
 from tdsweep.config.setting import LOOP_REVISIONS
 from tdsweep.metrics import METRICS
@@ -73,11 +73,10 @@ class Part:
         pairs = (override.partition("=") for override in reversed(self.overrides))
         return next((value for name, _, value in pairs if name.lstrip("+") == key), None)
 
-    def within(self, grid: str | None, plan: int, label: str | None) -> "Part":
+    def within(self, grid: str | None, plan: int, label: str | None, question: str) -> "Part":
         config = self.config
         config = config if freeze(label) == config["grid"] else config | {"grid": freeze(label)}
-        asked = question({**self.conditions, "grid": grid})
-        return replace(self, config=config, plan=plan, grid=grid, question=asked)
+        return replace(self, config=config, plan=plan, grid=grid, question=question)
 
 
 def read_parts(entries: Iterable[Entry], known: Known) -> tuple[list[Part], list[str]]:

@@ -144,30 +144,30 @@ def group_by(
 
 
 @cache
-def _decides_runs(key: str) -> bool:
-    return key != "fresh" and kind_of(key) in (Kind.PARAMETER, Kind.CONDITION)
+def _deciding(keys: tuple[str, ...], apart: tuple[str, ...]) -> tuple[str, ...]:
+    kinds = Kind.PARAMETER, Kind.CONDITION
+    return tuple(sorted(k for k in keys if k in apart or (k != "fresh" and kind_of(k) in kinds)))
 
 
-def signature(part: Part, apart: Sequence[str] = ()) -> tuple:
+def signature(part: Part, apart: tuple[str, ...] = ()) -> tuple:
     """Equal for entries whose runs are draws from one distribution, and that agree in `apart`."""
-    return tuple(
-        sorted(item for item in part.config.items() if _decides_runs(item[0]) or item[0] in apart)
-    )
+    keys = _deciding(tuple(part.config), apart)
+    return keys, tuple(map(part.config.get, keys))
 
 
 def pool(
-    parts: Iterable[Part], metric_of: Callable[[Part], str], apart: Sequence[str] = ()
+    parts: Iterable[Part], metric_of: Callable[[Part], str], apart: tuple[str, ...] = ()
 ) -> dict[tuple, SavedSetting]:
     """Settings by signature. Run i depends on (`seed`, i) alone, so of the entries with one
     `seed` the longest contains the others."""
     groups: dict[tuple, dict[int, Part]] = defaultdict(dict)
     for part in parts:
         seeds, seed = groups[signature(part, apart)], part.config["seed"]
-        seeds[seed] = max(
-            seeds.get(seed, part), part, key=lambda part: _fullness(part, metric_of(part))
-        )
+        if seed in seeds:
+            part = max(seeds[seed], part, key=lambda one: _fullness(one, metric_of(one)))
+        seeds[seed] = part
     settings = {
-        key: _join(dict(key), [seeds[seed] for seed in sorted(seeds)], metric_of)
+        key: _join(dict(zip(*key, strict=True)), [seeds[seed] for seed in sorted(seeds)], metric_of)
         for key, seeds in groups.items()
     }
     _score(settings.values())

@@ -4,11 +4,13 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from tdsweep.analysis.filters import Where, check_keys, keep, listed
 from tdsweep.analysis.parts import NULL, Known, Part, read_parts
 from tdsweep.common.errors import UserError
+from tdsweep.common.keys import question
 from tdsweep.common.sources import digest
 from tdsweep.store.folder import SETTINGS, Filters, Folder, check_sweep
 from tdsweep.store.outputs import locate
@@ -55,8 +57,15 @@ class Source:
             grids |= named
         if any("plan" in where for where in self.filters):
             parts = [part for part in parts if part.identity in numbers]
+        conditions = {id(part.conditions): part.conditions for part in parts}  # which parts share
+        ask = cache(lambda shared, grid: question({**conditions[shared], "grid": grid}))
         return [
-            part.within(grid, numbers.get(part.identity, 0), grid or labels.get(part.identity))
+            part.within(
+                grid,
+                numbers.get(part.identity, 0),
+                grid or labels.get(part.identity),
+                ask(id(part.conditions), grid),
+            )
             for part in parts
             for grid in grids.get(part.identity) or [None]
         ]
