@@ -7,6 +7,7 @@ from tdsweep.analysis.filters import listed
 from tdsweep.analysis.labels import text
 from tdsweep.analysis.settings import SavedSetting
 from tdsweep.analysis.sweep import Sweep
+from tdsweep.common.keys import key_of
 from tdsweep.metrics import METRICS
 
 Changes = Mapping[str, str]
@@ -19,7 +20,7 @@ def command(overrides: Iterable[str], changes: Changes = NONE) -> str:
 
 
 def changed(overrides: Iterable[str], changes: Changes) -> list[str]:
-    kept = [one for one in overrides if one.partition("=")[0].lstrip("+") not in changes]
+    kept = [one for one in overrides if key_of(one) not in changes]
     return [*kept, *(f"{key}={value}" for key, value in changes.items())]
 
 

@@ -9,7 +9,7 @@ from tdsweep.analysis.labels import brief, differing, is_number, levels, order
 from tdsweep.analysis.parts import NULL, Content, freeze
 from tdsweep.analysis.settings import SavedSetting, group_by
 from tdsweep.analysis.sweep import Sweep
-from tdsweep.common.keys import Kind, kind_of
+from tdsweep.common.keys import Kind, key_of, kind_of
 from tdsweep.common.phrases import listing
 from tdsweep.store.searches import SavedSearch, Span
 
@@ -26,7 +26,7 @@ def _searches(settings: Sequence[SavedSetting]) -> list[SavedSearch]:
 def fixed(settings: Sequence[SavedSetting], complete: bool = False) -> dict[str, Any]:
     """The values on which all agree that have them: the basic ones, and those that were given."""
     examples = [own[0] for own in group_by(settings, ["algo", "env", "grid"]).values()]
-    given = (word.partition("=")[0].lstrip("+") for s in examples for word in s.parts[0].overrides)
+    given = (key_of(word) for s in examples for word in s.parts[0].overrides)
     searches = _searches(settings)
     rest = (key for s in examples for key in s.keys if complete and re.match(_DEFAULTS, key))
     found, predicts = {}, all(s.keys.get("algo.predict") for s in examples)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tdsweep.common.component import revision_of, shipped
-from tdsweep.common.keys import CONDITIONS, flatten
+from tdsweep.common.keys import CONDITIONS, by_key, flatten
 from tdsweep.config.classes import CLASS_KEYS, PACKAGES
 from tdsweep.config.setting import LOOP_REVISIONS
 from tdsweep.metrics import METRICS
@@ -70,8 +70,7 @@ class Part:
 
     def typed(self, key: str) -> str | None:
         """The value of `key` as the user wrote it, if they did."""
-        pairs = (override.partition("=") for override in reversed(self.overrides))
-        return next((value for name, _, value in pairs if name.lstrip("+") == key), None)
+        return by_key(self.overrides).get(key)
 
     def within(self, grid: str | None, plan: int, label: str | None, question: str) -> "Part":
         config = self.config

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tdsweep.common.errors import UserError, suggest
+from tdsweep.common.keys import key_of
 from tdsweep.common.phrases import count
 from tdsweep.config.planning import Plan, Request
 from tdsweep.config.setting import Job
@@ -97,9 +98,7 @@ def print_estimate(plan: Plan, estimate: limits.Demand) -> None:
         ranges = (
             f"{key} {s.low:g} to {s.high:g}{' by ratio' * s.log}" for key, s in space.spans.items()
         )
-        fixed = (
-            word for word in space.jobs[0].overrides if word.partition("=")[0] not in space.spans
-        )
+        fixed = (word for word in space.jobs[0].overrides if key_of(word) not in space.spans)
         runs = plan.execution.search.runs
         name = shlex.join(fixed) or "(the defaults)"
         print(f"{name}: {runs:,} runs to search {', '.join(ranges)}")

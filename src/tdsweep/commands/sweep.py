@@ -13,6 +13,7 @@ from tdsweep.analysis.sweep import Sweep
 from tdsweep.commands import preflight
 from tdsweep.commands.report import publish
 from tdsweep.common.errors import Unfit, UserError
+from tdsweep.common.keys import key_of
 from tdsweep.common.phrases import count
 from tdsweep.config.classes import as_file
 from tdsweep.config.planning import Plan, Request
@@ -148,8 +149,8 @@ def _saved(plan: Plan, folder: Folder) -> SavedPlan:
     own, command = metrics | last.metrics, plan.command
     if any(own[question] != metrics[question] for question in plan.insists):
         # Another metric holds for this command alone.
-        command = [word for word in command if not _is_metric(word)]
-        command += filter(_is_metric, last.command)
+        command = [word for word in command if key_of(word) != "metric"]
+        command += (word for word in last.command if key_of(word) == "metric")
     commit = None
     with suppress(OSError):
         git = subprocess.run(["git", "rev-parse", "HEAD"], capture_output=True, text=True)
@@ -178,7 +179,3 @@ def _saved(plan: Plan, folder: Folder) -> SavedPlan:
         git_commit=commit,
         verdict=vars(plan.execution.verdict) if plan.execution.confirm == "auto" else None,
     )
-
-
-def _is_metric(word: str) -> bool:
-    return word.lstrip("+").startswith("metric=")

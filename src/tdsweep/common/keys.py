@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
@@ -58,6 +58,15 @@ def leaves(
 def as_typed(key: str) -> str:
     """To name a group's option is to choose it: `algo.name` is `algo`."""
     return _NAMES.get(key, key)
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+")
+
+
+def by_key(overrides: Iterable[str]) -> dict[str, str]:
+    """Each KEY=VALUE's value, as it was typed."""
+    return {key_of(override): override.partition("=")[2] for override in overrides}
 
 
 def flatten(config: Mapping[Any, Any], whole: Sequence[str] = WHOLE_VALUES) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from tdsweep.agents.agent import OF_THE_SETTING
 from tdsweep.common.component import behaviour_of, shipped
 from tdsweep.common.errors import Unfit, UserError, suggest
 from tdsweep.common.fields import MISSING, File, fields_of
-from tdsweep.common.keys import GROUPS
+from tdsweep.common.keys import GROUPS, key_of
 from tdsweep.common.validation import checked, checked_fields
 from tdsweep.config import search_path
 from tdsweep.config.classes import CLASS_KEYS, PACKAGES, Classes, as_file, kind_of_option
@@ -85,8 +85,7 @@ class Validator:
         values = self._values(Setting, {**raw, "alpha": 1} if is_large else raw)
         values["alpha"] = float(raw["alpha"]) if is_large else values["alpha"]
         if isinstance(raw["env"], dict) and "suggested" in raw["env"]:  # a saved one is complete
-            typed = {one.lstrip("+").partition("=")[0] for one in overrides}
-            values |= _suggested(values, raw["env"]["suggested"], typed)
+            values |= _suggested(values, raw["env"]["suggested"], set(map(key_of, overrides)))
         if values["steps"]:
             values["episodes"] = None
         elif not values["episodes"]:

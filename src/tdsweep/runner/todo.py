@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tdsweep.common.keys import key_of
 from tdsweep.common.sources import digest
 from tdsweep.config.classes import Classes
 from tdsweep.config.setting import Job, Record
@@ -126,7 +127,7 @@ def _covering(job: Job, config: dict[str, Any]) -> Job:
         record[key] = "all" if "all" in both else max(both, default=None)
     overrides = job.overrides
     if seeds > job.seeds:
-        overrides = [*(one for one in overrides if not one.startswith("seeds=")), f"seeds={seeds}"]
+        overrides = [*(one for one in overrides if key_of(one) != "seeds"), f"seeds={seeds}"]
     blend = list(dict.fromkeys([*config["blend"], *job.blend]))
     return replace(job, seeds=seeds, record=Record(**record), blend=blend, overrides=overrides)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from tdsweep.common.keys import GROUPS, deciding_games
+from tdsweep.common.keys import GROUPS, by_key, deciding_games
 from tdsweep.common.phrases import unquoted
 from tdsweep.store.upgrades import added_keys
 
@@ -66,10 +66,7 @@ def versions(config: Mapping[str, Any]) -> dict[tuple[str, str], str]:
         found |= {(key, file): content for file, content in inputs(config, key)}
     for name, scorer in config.get("scorers", {}).items():
         found["metric", name] = scorer["revision"]
-    env, typed = (
-        config["env"],
-        dict(word.lstrip("+").partition("=")[::2] for word in config["overrides"]),
-    )
+    env, typed = config["env"], by_key(config["overrides"])
     for field, named_by in (("map", "env.map"), ("file", "env.file"), ("code", "env.id")):
         if field in env:
             name = unquoted(typed.get(named_by, f"the {field} of {env['name']}"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tdsweep.common.keys import Kind, kind_of
+from tdsweep.common.keys import Kind, by_key, key_of, kind_of
 
 Asked = tuple[str, int, str | None]  # a setting's identity, its runs and its grid
 
@@ -33,16 +33,15 @@ class SavedPlan:
     @property
     def request(self) -> set[str]:
         """The words that decide what it trains."""
-        keys = {word: word.lstrip("+").partition("=")[0] for word in self.command}
-        return {w for w, key in keys.items() if kind_of(key.replace("/", ".")) != Kind.EXECUTION}
+        kinds = {word: kind_of(key_of(word).replace("/", ".")) for word in self.command}
+        return {word for word, kind in kinds.items() if kind is not Kind.EXECUTION}
 
     @property
     def experiment(self) -> str:
         return self.typed("experiment")
 
     def typed(self, key: str) -> str:
-        words = (word.lstrip("+").partition("=") for word in self.command)
-        return next((value for name, _, value in words if name == key), "")
+        return by_key(self.command).get(key, "")
 
     def replaces(self, earlier: "SavedPlan") -> bool:
         """Whether it is the same command again, or asks for all that the earlier one did."""
