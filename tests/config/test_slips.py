@@ -110,7 +110,7 @@ def test_clipping_a_number_compiles():
             return self.place, action, self.rng.random() < 0.2
     """
     write("mine.py", task.format("np.clip(self.place + 2 * action - 1, 0, 2)"))
-    assert not job(QUICK).ways
+    assert not job(QUICK).modes
     clipped = train(QUICK)
     write("mine.py", task.format("min(max(self.place + 2 * action - 1, 0), 2)"))
     assert_identical(clipped, train(QUICK))

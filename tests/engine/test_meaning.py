@@ -9,7 +9,7 @@ from driving import COMMAND, assert_identical, job, train, write
 
 import tdsweep
 from tdsweep.numerics import compiling
-from tdsweep.runner.batch_keys import Way
+from tdsweep.runner.batch_keys import Mode
 
 SHORT = "episodes=6 env.max_steps=25 seeds=7 gamma=0.9 alpha=0.3 record=full"
 QUICK = ["episodes=30", "seeds=7", "formats=[]"]
@@ -21,8 +21,8 @@ def as_python(line):
         return train(line)
 
 
-def assert_like_python(line, ways=()):
-    assert dict(job(line).ways) == dict(ways)
+def assert_like_python(line, modes=()):
+    assert dict(job(line).modes) == dict(modes)
     compiled = train(line)
     for name, array in as_python(line).items():
         if array.dtype.kind == "U":
@@ -98,8 +98,8 @@ def test_numpy_on_rows_falls_back_to_arrays_and_stays_compiled(capsys):
                 return weights / weights.sum()
     """,
     )
-    ways = dict.fromkeys(("algo", "policy"), Way.WITH_ARRAYS)
-    assert_like_python(f"algo=mine.py policy=mine.py {SHORT}", ways)
+    modes = dict.fromkeys(("algo", "policy"), Mode.WITH_ARRAYS)
+    assert_like_python(f"algo=mine.py policy=mine.py {SHORT}", modes)
     assert "Python" not in capsys.readouterr().err
 
 

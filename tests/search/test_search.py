@@ -61,7 +61,7 @@ def test_proposals_stay_inside_with_few_digits(low, ratio, log, place):
 @given(st.integers(20, 200_000), st.sampled_from(["racing", "random"]))
 def test_a_search_spends_its_budget_and_no_more(budget, method):
     search = SavedSearch("", "", 1, method, {}, [], [], budgets=[budget])
-    assert 0.65 * budget <= sum(s.points * s.runs for s in racing.stages(search)) <= budget
+    assert 0.65 * budget <= sum(s.points * s.runs for s in racing.phases(search)) <= budget
 
 
 def test_it_finds_a_known_optimum_and_what_matters():

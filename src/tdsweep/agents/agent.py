@@ -8,7 +8,7 @@ import numpy as np
 from tdsweep.agents.policies.policy import LOWEST, UNAVAILABLE, Policy, among_available
 from tdsweep.agents.schedules.schedule import Moment, Schedule
 from tdsweep.common.component import Component
-from tdsweep.numerics.maths import Constant, U, handed, log, row
+from tdsweep.numerics.maths import StaticInt, U, handed, log, row
 from tdsweep.numerics.streams import Stream
 
 OF_THE_SETTING = ("alpha", "epsilon", "gamma")
@@ -51,7 +51,7 @@ class Agent(Component):
         self.rng, self._seed = Stream(), U(0)  # the latter is for the global generators
         self.alpha = self.epsilon = 0.0  # of the present step, from their schedules
         self._progress = self._u = self._v = 0.0
-        self._reads_policy, self._arrays, self._always = True, Constant(0), Constant(1)
+        self._reads_policy, self._arrays, self._always = True, StaticInt(0), StaticInt(1)
 
     def join(
         self,
@@ -68,7 +68,7 @@ class Agent(Component):
 
         If it is `masked`, more may turn out to be missing. Its other `facts` become attributes.
         """
-        self.states, self.actions = len(available), Constant(available.shape[1])
+        self.states, self.actions = len(available), StaticInt(available.shape[1])
         vars(self).update({k: v for k, v in facts.items() if not hasattr(self, k)}, gamma=gamma)
         self.alpha, self.epsilon = alpha_schedule.initial, epsilon
         self._masked = masked

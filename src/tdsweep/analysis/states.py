@@ -10,12 +10,14 @@ import numpy as np
 MOST_SLICES = 4  # of a layout with more than two axes
 
 
-class Layout(NamedTuple):
+class StateLayout(NamedTuple):
     axes: dict[str, list]
     actions: Sequence[str] = ()
 
     @classmethod
-    def of(cls, arrays: Mapping[str, np.ndarray], env: Mapping[str, Any], states: int) -> "Layout":
+    def of(
+        cls, arrays: Mapping[str, np.ndarray], env: Mapping[str, Any], states: int
+    ) -> "StateLayout":
         if "layout" in arrays:
             return cls(**json.loads(arrays["layout"].item()))
         if env["kind"] == "grid":

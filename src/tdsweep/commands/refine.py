@@ -26,7 +26,7 @@ from tdsweep.runner.todo import survey
 from tdsweep.runner.workers import Runner
 from tdsweep.search.confirming import confirmation, wanted
 from tdsweep.search.loop import Round, SweepFailed, Trainer
-from tdsweep.search.refining import Copy, Step, steps
+from tdsweep.search.refining import Addition, Remedy, remedies
 from tdsweep.search.saved_jobs import saved_job
 from tdsweep.store.claim import claim
 from tdsweep.store.folder import SETTINGS, Folder
@@ -56,9 +56,9 @@ def refine(paths: Sequence[str], given: Mapping[str, str]) -> None:
         folders = {folder.path: folder for folder in sources.folders}
         trainers = {path: Trainer(held.enter_context(claim(path)), runner.run) for path in folders}
         refiner, taken = Refiner(trainers, budget), Counter[str]()
-        while step := next(steps(sweep := opened(paths, keys), taken), None):
-            taken[step.kind] += 1
-            if not refiner.take(step, sweep):
+        while remedy := next(remedies(sweep := opened(paths, keys), taken), None):
+            taken[remedy.kind] += 1
+            if not refiner.take(remedy, sweep):
                 break
         refiner.confirm(sweep)
     print(f"Refining took {count(budget - refiner.left, 'further run')}.\n")
@@ -80,13 +80,13 @@ class Refiner:
     trainers: dict[Path, Trainer]  # by folder
     left: int  # runs
 
-    def take(self, step: Step, sweep: Sweep) -> bool:
+    def take(self, remedy: Remedy, sweep: Sweep) -> bool:
         """False if that would leave too few runs to confirm the winners."""
-        homes = dict.fromkeys(copy.of.home for copy in step.copies)
-        groups = {h: _jobs([c for c in step.copies if c.of.home == h]) for h in homes}
+        homes = dict.fromkeys(addition.of.home for addition in remedy.additions)
+        groups = {h: _jobs([c for c in remedy.additions if c.of.home == h]) for h in homes}
         cost = sum(_cost(path / SETTINGS, list(own)) for path, own in groups.items())
-        reserve = max(copy.runs for copy in step.copies) * len(sweep.winning_parts())
-        if not self._spend(step.doing, sum(map(len, groups.values())), cost, reserve):
+        reserve = max(addition.runs for addition in remedy.additions) * len(sweep.winning_parts())
+        if not self._spend(remedy.doing, sum(map(len, groups.values())), cost, reserve):
             return False
         for path, own in groups.items():
             folder = self.trainers[path].folder
@@ -128,31 +128,33 @@ def _cost(section: Path, jobs: Sequence[Job]) -> int:
     return sum(todo.runs for todo, saved in survey(jobs, section) if not saved)
 
 
-def _jobs(copies: Sequence[Copy]) -> dict[Job, Copy]:
+def _jobs(additions: Sequence[Addition]) -> dict[Job, Addition]:
     """Of one folder, less those that cannot run, as with γ 1 on a continuing task."""
-    validator, found = Validator(Classes([copies[0].of.home])), {}
-    for copy in copies:
+    validator, found = Validator(Classes([additions[0].of.home])), {}
+    for addition in additions:
         with suppress(UserError):
-            job = saved_job(copy.of.entry, validator, **copy.changes)
-            found[with_copies([replace(job, seeds=copy.runs, grid=copy.of.grid)])[0]] = copy
-    by_identity = {(job.identity, job.grid): copy for job, copy in found.items()}
+            job = saved_job(addition.of.entry, validator, **addition.changes)
+            found[with_copies([replace(job, seeds=addition.runs, grid=addition.of.grid)])[0]] = (
+                addition
+            )
+    by_identity = {(job.identity, job.grid): addition for job, addition in found.items()}
     return {
         job: by_identity[job.identity, job.grid] for job in prepared(list(found), lambda _: None)
     }
 
 
-def _plans(folder: Folder, copies: Mapping[Job, Copy]) -> Iterator[SavedPlan]:
+def _plans(folder: Folder, additions: Mapping[Job, Addition]) -> Iterator[SavedPlan]:
     """They follow the folder's last one, each under the command that asked for the originals."""
     plans = folder.plans() or [SavedPlan()]
     commands, groups = {plan.number: plan.command for plan in plans}, defaultdict(list)
-    for job, copy in copies.items():
-        groups[tuple(commands.get(copy.of.plan, plans[-1].command))].append(job)
+    for job, addition in additions.items():
+        groups[tuple(commands.get(addition.of.plan, plans[-1].command))].append(job)
     for command, jobs in groups.items():
         yield replace(
             plans[-1],
             command=list(command),
             settings=[(job.identity, job.seeds, job.grid) for job in jobs],
-            added=[(copies[job].of.identity, copies[job].changes) for job in jobs],
+            added=[(additions[job].of.identity, additions[job].changes) for job in jobs],
             planned=len(jobs),
             finished=False,
             searches=[],

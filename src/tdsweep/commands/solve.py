@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from tdsweep.analysis.names import Names
-from tdsweep.analysis.states import Layout, Table
+from tdsweep.analysis.states import StateLayout, Table
 from tdsweep.common.errors import UserError
 from tdsweep.common.validation import checked
 from tdsweep.config.arguments import Override, read_command
@@ -41,7 +41,7 @@ class Exact:
     start: float  # the start's value or, with no `gamma`, the reward per step
     gamma: float | None
     title: str
-    layout: Layout
+    layout: StateLayout
     sweeps: Sequence[np.ndarray] = ()  # `q` after the first few of value iteration
 
     def figure(self, policy: bool = False, ax: Any = None) -> "Figure":
@@ -108,7 +108,7 @@ def _solved(arguments: Sequence[str]) -> tuple[Exact, Any]:
     v = np.where(np.isnan(q[:, 0]), np.nan, solution.v)
     aim = "average reward" if is_average else f"γ = {gamma:g}"
     title = f"{Names().value('env', env.name)}: {name} policy, {aim}"
-    layout = Layout.of(task.saved_arrays(), env.config, len(v))
+    layout = StateLayout.of(task.saved_arrays(), env.config, len(v))
     exact = Exact(
         v, q, policy, solution.start, None if is_average else gamma, title, layout, sweeps
     )

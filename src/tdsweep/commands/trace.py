@@ -21,7 +21,7 @@ _PLAIN = int | float | np.number | np.bool_ | tuple
 Changes = dict[str, tuple[Any, Any]]  # by what changed, its value before and after
 
 
-class Told(NamedTuple):
+class TracedStep(NamedTuple):
     heading: str
     step: Step
     changes: Changes
@@ -45,12 +45,12 @@ def trace(arguments: Sequence[str]) -> None:
         raise UserError(f"that is {len(jobs):,} settings. Trace one, or two to compare them.")
     if len(jobs) == 2:
         _compare(jobs[0], jobs[1], index, None if has_budget else COMPARED_STEPS)
-    elif _follow(jobs[0], index, None if has_budget else SHOWN_STEPS, Told.show)[1]:
+    elif _follow(jobs[0], index, None if has_budget else SHOWN_STEPS, TracedStep.show)[1]:
         print(f"That was the first {SHOWN_STEPS} steps. For more, give steps=N or episodes=N.")
 
 
 def _follow(
-    job: Job, index: int, most: int | None, hear: Callable[[Told], None]
+    job: Job, index: int, most: int | None, hear: Callable[[TracedStep], None]
 ) -> tuple[int, bool]:
     """How many steps it took, and whether it stopped before its budget was used."""
     steps, episode, before = 0, 1, dict[str, Any]()
@@ -72,7 +72,7 @@ def _follow(
                 f" R={step.reward:g} S′={step.next_state}{a_next}{ending}"
             )
             episode += bool(ending)
-            hear(Told(heading, step, changes))
+            hear(TracedStep(heading, step, changes))
             if steps == most:
                 raise Enough
 
@@ -108,14 +108,14 @@ def _text(value: Any) -> str:
 
 
 def _compare(first: Job, second: Job, index: int, most: int | None) -> None:
-    theirs: list[Told] = []
+    theirs: list[TracedStep] = []
     _follow(first, index, most, theirs.append)
     waiting, parted = iter(theirs), False
 
-    def table(told: Told) -> Changes:
-        return {name: pair for name, pair in told.changes.items() if name.startswith("q[")}
+    def table(traced: TracedStep) -> Changes:
+        return {name: pair for name, pair in traced.changes.items() if name.startswith("q[")}
 
-    def hear(ours: Told) -> None:
+    def hear(ours: TracedStep) -> None:
         nonlocal parted
         if (other := next(waiting, None)) is None:
             raise Enough
@@ -133,9 +133,9 @@ def _compare(first: Job, second: Job, index: int, most: int | None) -> None:
         else:
             return
         print(f"They part at {other.heading.partition(':')[0].lower()}. {why}")
-        for job, told in ((first, other), (second, ours)):
+        for job, traced in ((first, other), (second, ours)):
             print(job.label)
-            told.show("  ")
+            traced.show("  ")
         parted = True
         raise Enough
 

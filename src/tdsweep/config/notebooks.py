@@ -15,7 +15,7 @@ from typing import Any
 
 from tdsweep.common.errors import UserError
 from tdsweep.common.sources import digest
-from tdsweep.config.reading import is_users
+from tdsweep.config.reading import is_users_file
 from tdsweep.store.outputs import OUTPUTS
 
 
@@ -38,14 +38,14 @@ def _functions(defined: Any) -> list[Any]:
 
 
 def _is_here(file: str) -> bool:
-    return is_users(file) or file.startswith(("<ipython", "<python-input", "<pyshell"))
+    return is_users_file(file) or file.startswith(("<ipython", "<python-input", "<pyshell"))
 
 
 def _is_defined_here(value: Any) -> bool:
     if not (inspect.isclass(value) or inspect.isfunction(getattr(value, "py_func", value))):
         return False
     file = getattr(sys.modules.get(value.__module__), "__file__", None)
-    return value.__module__ == "__main__" or (bool(file) and is_users(str(file)))
+    return value.__module__ == "__main__" or (bool(file) and is_users_file(str(file)))
 
 
 def _source(defined: Any) -> ast.stmt:

@@ -19,7 +19,7 @@ _NOT_THE_USERS = (
 _thread = threading.local()
 
 
-def is_users(file: str) -> bool:
+def is_users_file(file: str) -> bool:
     installed = "site-packages" in file or "dist-packages" in file
     return not (installed or file.startswith(_NOT_THE_USERS))
 
@@ -46,7 +46,7 @@ def _listen() -> None:
             only_read = not isinstance(path, int) and not flags & (os.O_WRONLY | os.O_RDWR)
             if only_read and _is_for_user(sys._getframe(1)):
                 path = os.fsdecode(path)
-                if Path(path).is_file() and is_users(str(Path(path).absolute())):
+                if Path(path).is_file() and is_users_file(str(Path(path).absolute())):
                     _thread.read.add(path)
 
     sys.addaudithook(hear)
@@ -54,7 +54,7 @@ def _listen() -> None:
 
 def _is_for_user(frame: FrameType | None) -> bool:
     """What a library reads while it is imported, or from Numba's cache, is its own affair."""
-    while frame and not is_users(file := frame.f_code.co_filename):
+    while frame and not is_users_file(file := frame.f_code.co_filename):
         if "importlib" in file or file.endswith(("linecache.py", "user_code.py", "caching.py")):
             return False
         frame = frame.f_back
@@ -66,6 +66,6 @@ class _Watched(type(os.environ)):  # type: ignore[misc]
         frame: Any = sys._getframe(1)
         while frame.f_globals.get("__name__") in ("os", "collections.abc"):
             frame = frame.f_back
-        if getattr(_thread, "read", None) is not None and is_users(frame.f_code.co_filename):
+        if getattr(_thread, "read", None) is not None and is_users_file(frame.f_code.co_filename):
             _thread.read.add(f"${name}")
         return super().__getitem__(name)

@@ -87,9 +87,9 @@ class Option:
 
     def built(self, *arguments: Any) -> Any:
         with self.running():
-            part = self.make(*arguments)
-            part.setup()
-            return part
+            component = self.make(*arguments)
+            component.setup()
+            return component
 
 
 def unused_keys(algo: Option, policy: Option, alpha: float | None) -> set[str]:
@@ -226,7 +226,7 @@ class Job(Order):
     label: str  # for its folder
     metric: str | None = None  # which is to judge it
     scorers: tuple[Scorer, ...] = ()
-    ways: tuple[tuple[str, int], ...] = ()  # by group, how the user's code has to be run
+    modes: tuple[tuple[str, int], ...] = ()  # by group, how the user's code has to be run
     is_trial: bool = False  # of a search, which wants nothing but its scores
     fresh: bool = False  # whether it draws from streams that no seed reaches
 
@@ -255,8 +255,8 @@ class Job(Order):
 
     @property
     def codes(self) -> list[Original | Copy]:
-        parts: list[Any] = [*self.setting.options.values(), *self.scorers]
-        return list(dict.fromkeys(part.code for part in parts if part.code))
+        owners: list[Any] = [*self.setting.options.values(), *self.scorers]
+        return list(dict.fromkeys(one.code for one in owners if one.code))
 
     @property
     def files(self) -> dict[str, bytes]:

@@ -20,7 +20,7 @@ import numpy as np
 
 from tdsweep.common.errors import UserError
 from tdsweep.common.sources import digest, fingerprint
-from tdsweep.config.reading import is_users, reading
+from tdsweep.config.reading import is_users_file, reading
 from tdsweep.numerics import generators
 from tdsweep.numerics.reach import tag
 from tdsweep.store.entries import safe_name
@@ -127,7 +127,7 @@ class Code:
 def explain(error: BaseException, codes: Sequence[Code]) -> str:
     """In one line, with the user's line if it arose there."""
     frames = traceback.extract_tb(error.__traceback__)
-    places = [(frame.filename, frame.lineno) for frame in frames if is_users(frame.filename)]
+    places = [(frame.filename, frame.lineno) for frame in frames if is_users_file(frame.filename)]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     if place := getattr(error, "place", None):  # in compiled code
@@ -166,7 +166,7 @@ def _is_users_module(name: str, module: ModuleType) -> bool:
     space = getattr(module, "__dict__", {})
     folders = space.get("__path__")
     file = space.get("__file__") or next(iter(getattr(folders, "_path", ())), "<")
-    return not name.startswith("__") and is_users(str(file))
+    return not name.startswith("__") and is_users_file(str(file))
 
 
 def _users_modules() -> dict[str, ModuleType]:

@@ -13,7 +13,7 @@ from tdsweep.common.keys import GROUPS, key_of
 from tdsweep.common.validation import checked, checked_fields
 from tdsweep.config import search_path
 from tdsweep.config.classes import CLASS_KEYS, PACKAGES, Classes, as_file, kind_of_option
-from tdsweep.config.reading import is_users
+from tdsweep.config.reading import is_users_file
 from tdsweep.config.setting import (
     KEYS,
     Execution,
@@ -192,7 +192,7 @@ class Validator:
                 files[given[key]] = File(place.name, content)
         given = cls.given({key: field.default for key, field in fields.items()} | given)
         option = replace(option, values=checked_fields(f"{group}.", given, fields))
-        if not code and (file := option.make().imported_file()) and is_users(str(file)):
+        if not code and (file := option.make().imported_file()) and is_users_file(str(file)):
             option = replace(option, code=self.classes.imported(file))
         with quietly(), option.running():
             values = option.make().saved(dict(option.values))

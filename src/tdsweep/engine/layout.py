@@ -13,7 +13,7 @@ import numpy as np
 
 from tdsweep.common.fields import per_class
 from tdsweep.numerics import reach
-from tdsweep.numerics.maths import Constant
+from tdsweep.numerics.maths import StaticInt
 
 # The methods that run as plain Python, before any run starts.
 PREPARING = (
@@ -63,7 +63,7 @@ class Layout(NamedTuple):
     members: tuple[tuple[str, int, Any], ...]  # name, first word, and one of these four kinds
 
 
-_COMPILED_IN: dict[type, type] = {Constant: int, bool: bool, np.bool_: bool}
+_COMPILED_IN: dict[type, type] = {StaticInt: int, bool: bool, np.bool_: bool}
 _numbers, _fixed = cache(Numbers), lru_cache(None, typed=True)(lambda one: Fixed(one, type(one)))
 
 
@@ -152,10 +152,10 @@ def _widened(value: Any, later: Any) -> Any:
     return type(later)(value) if is_narrower else value
 
 
-def learn_from(part: object, before: dict[str, Any]) -> None:
-    """Note what has become of the attributes that a part had `before` it ran as Python."""
-    later = LATER.setdefault(type(part), {})
-    for name, value in vars(part).items():
+def learn_from(component: object, before: dict[str, Any]) -> None:
+    """Note what has become of the attributes that a component had `before` it ran as Python."""
+    later = LATER.setdefault(type(component), {})
+    for name, value in vars(component).items():
         if name not in before and isinstance(value, np.ndarray):
             later[name] = np.zeros((0,) * value.ndim, value.dtype)
         elif (_code_of(type(value)) or type(value) is tuple) and (

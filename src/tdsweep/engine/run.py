@@ -49,7 +49,7 @@ class Clock:
         return self.now == self.end
 
 
-class Habits(NamedTuple):
+class Traits(NamedTuple):
     reads_next_action: bool
     reads_policy: bool  # in its `target`
     choose_first: bool
@@ -82,7 +82,7 @@ class Run:
         task: Task,
         epsilon_schedule: Schedule,
         budget: Budget,
-        habits: Habits | None = None,
+        traits: Traits | None = None,
         watch: Any = None,
         meter: Any = None,
     ) -> None:
@@ -92,7 +92,7 @@ class Run:
         self.counts_states = epsilon_schedule.reads("visits", "log_visits")
         self.state_visits = np.zeros((agent.states + 1) * self.counts_states)
         self.passes_over = getattr(task, "_draws_always", False)
-        self.reads_next_action, agent._reads_policy, self.choose_first = habits or habits_of(agent)
+        self.reads_next_action, agent._reads_policy, self.choose_first = traits or traits_of(agent)
         self.may_stray = agent._masked and type(agent).act is not Agent.act
         self.is_one_step = type(agent).learn is Agent.learn
         self.guesses = np.zeros(agent.states * self.continuing, int)
@@ -209,10 +209,10 @@ def is_below(index: Any, count: int) -> bool:
     return (index >= 0) & (index < count) and index == int(index)
 
 
-def habits_of(agent: Agent) -> Habits:
+def traits_of(agent: Agent) -> Traits:
     reads_next_action, reads_policy = _reads(type(agent))
     chosen = getattr(agent, "choose_first", None)
-    return Habits(reads_next_action, reads_policy, reads_next_action if chosen is None else chosen)
+    return Traits(reads_next_action, reads_policy, reads_next_action if chosen is None else chosen)
 
 
 @per_class

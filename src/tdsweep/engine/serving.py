@@ -20,10 +20,10 @@ from tdsweep.engine.proxies import (
     RESUME,
     START,
     AgentProxy,
-    Line,
+    Channel,
     TaskProxy,
 )
-from tdsweep.engine.run import ACTION, STATE, Habits, habits_of
+from tdsweep.engine.run import ACTION, STATE, Traits, traits_of
 from tdsweep.numerics import generators
 from tdsweep.numerics.maths import U
 from tdsweep.tasks.task import Task
@@ -33,10 +33,12 @@ class Server:
     def __init__(self, logs: int) -> None:
         self.error: BaseException | None = None
         self._callback = CALLBACK(self._answer)
-        self.line = line = Line(ctypes.cast(self._callback, ctypes.c_void_p).value or 0, logs)
-        views: Any = (array.data for array in (line.whole, line.stream, line.numbers))
+        self.channel = channel = Channel(
+            ctypes.cast(self._callback, ctypes.c_void_p).value or 0, logs
+        )
+        views: Any = (array.data for array in (channel.whole, channel.stream, channel.numbers))
         self.whole, self.stream, self.numbers = views
-        self.logged = np.asarray(line.logged) if logs else None
+        self.logged = np.asarray(channel.logged) if logs else None
 
     def _answer(self, request: int) -> int:
         try:
@@ -75,7 +77,7 @@ class TaskServer(Server):
     def __init__(self, prototype: Task, before_run: Callable[[], None]) -> None:
         super().__init__(len(prototype.logs))
         self.before_run = before_run
-        self.prototype, self.proxy = prototype, TaskProxy(self.line, prototype._reveals)
+        self.prototype, self.proxy = prototype, TaskProxy(self.channel, prototype._reveals)
         self.tasks: list[Any] = [None]
         self.streams: dict[int, int] = {}
 
@@ -142,10 +144,10 @@ class AgentServer(Server):
         self.before_run = before_run  # None if the task's server has seen to that
         self.prototypes: list[Agent] = []
 
-    def proxy(self, agent: Agent, acts: bool) -> tuple[AgentProxy, Habits]:
+    def proxy(self, agent: Agent, acts: bool) -> tuple[AgentProxy, Traits]:
         self.prototypes.append(agent)
         acts = acts or type(agent).act is not Agent.act
-        return AgentProxy(agent, self.line, len(self.prototypes) - 1, acts), habits_of(agent)
+        return AgentProxy(agent, self.channel, len(self.prototypes) - 1, acts), traits_of(agent)
 
     def serve(self, request: int) -> int:
         whole, action = self.whole.tolist(), 0

@@ -138,7 +138,7 @@ def player_for(task: Task, model: Model | None, max_steps: int) -> Player:
     if model:
         return ModelPlayer(sampler(model, True), max_steps, model.is_deterministic)
     if isinstance(task, TaskProxy):
-        return ProxyPlayer(TaskProxy(copy(task.line), task._reveals), max_steps)
+        return ProxyPlayer(TaskProxy(copy(task.channel), task._reveals), max_steps)
     return Player(deepcopy(task), max_steps)
 
 

@@ -62,24 +62,24 @@ class Metric:
     judges_prediction: bool = False  # whose fixed policy makes returns say nothing
 
 
-class Curve(NamedTuple):
+class CurveKind(NamedTuple):
     label: str
     needs: str = ""
 
 
 METRICS: dict[str, Metric] = {}
 CURVES = {
-    "returns": Curve("Return per episode", "has_episodes"),
-    "lengths": Curve("Steps per episode", "has_episodes"),
-    "episodes_done": Curve("Episodes completed", "by_steps"),
-    "start_actions": Curve("Share of episodes opening with the action", "start_action"),
-    "start_values": Curve("Estimated value of the start", "start_value"),
-    "rms_errors": Curve("RMS error of the values", "predicts"),
-    "start_errors": Curve("Squared error of the start's value", "predicts_start"),
-    "rewards": Curve("Reward per step", "per_step"),
-    "regrets": Curve("Regret so far", "has_gaps"),
-    "optimal_actions": Curve("Share of optimal actions", "has_gaps"),
-    "greedy_returns": Curve("Return of the latest greedy games", "plays_meanwhile"),
+    "returns": CurveKind("Return per episode", "has_episodes"),
+    "lengths": CurveKind("Steps per episode", "has_episodes"),
+    "episodes_done": CurveKind("Episodes completed", "by_steps"),
+    "start_actions": CurveKind("Share of episodes opening with the action", "start_action"),
+    "start_values": CurveKind("Estimated value of the start", "start_value"),
+    "rms_errors": CurveKind("RMS error of the values", "predicts"),
+    "start_errors": CurveKind("Squared error of the start's value", "predicts_start"),
+    "rewards": CurveKind("Reward per step", "per_step"),
+    "regrets": CurveKind("Regret so far", "has_gaps"),
+    "optimal_actions": CurveKind("Share of optimal actions", "has_gaps"),
+    "greedy_returns": CurveKind("Return of the latest greedy games", "plays_meanwhile"),
 }
 HOW_TO_GET = {
     "from_start": "It needs episodes from the task's own start. Use mean_reward or greedy_return.",

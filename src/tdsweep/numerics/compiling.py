@@ -35,7 +35,7 @@ class Uncompilable(Exception):
 def _options(function: FunctionType) -> dict[str, Any]:
     """Only a user's code may divide by zero, or needs its lines named."""
     module = str(function.__module__)
-    checks = not module.startswith(_TRUSTED) or module.endswith(".proxies")  # which are parts
+    checks = not module.startswith(_TRUSTED) or module.endswith(".proxies")  # which are components
     options: dict[str, Any] = {"error_model": "numpy", "boundscheck": checks, "_nrt": checks}
     options |= {"no_cfunc_wrapper": True, "pipeline_class": pipelines.SHIPPED}
     if reach.is_users(function):

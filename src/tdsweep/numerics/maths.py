@@ -22,7 +22,7 @@ _EXP = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
 _ATANH = tuple(2 / k for k in range(19, 0, -2))
 
 
-class Constant(int):
+class StaticInt(int):
     """A whole number that is compiled in, so that loops over it unroll."""
 
 
@@ -44,14 +44,14 @@ def bits_of_float(value: float) -> np.uint64:
     return np.float64(value).view(np.uint64)
 
 
-def row(values: np.ndarray, length: Constant) -> np.ndarray:
+def row(values: np.ndarray, length: StaticInt) -> np.ndarray:
     """The same values. Compiled, they and all arithmetic on them stay in registers."""
     if len(values) != length:
         raise ValueError("a row needs one value for each action")
     return np.asarray(values, float)
 
 
-def handed(values: np.ndarray, as_array: Constant) -> np.ndarray:
+def handed(values: np.ndarray, as_array: StaticInt) -> np.ndarray:
     """A row for a user's code: as it is or, where that needs more than a row can do, an array."""
     return values.copy() if as_array else values
 
@@ -112,6 +112,6 @@ def likely(index: int, guess: int) -> int:
     return index
 
 
-def foreseen(index: int, count: Constant) -> int:
+def foreseen(index: int, count: StaticInt) -> int:
     """`index`, which is below `count`. Compiled, the processor guesses it and runs ahead."""
     return index

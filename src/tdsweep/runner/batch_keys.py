@@ -21,19 +21,23 @@ class BatchKey(NamedTuple):
     per_step: bool
     eval: Eval
     logs: tuple[tuple[str, str], ...]  # the agent's, each with the direction that is better
-    ways: tuple[tuple[str, int], ...]
+    modes: tuple[tuple[str, int], ...]
 
 
-class Way(IntEnum):
-    """How a part runs. Each is slower than the one before, and can run more."""
+class Mode(IntEnum):
+    """How a component runs. Each is slower than the one before, and can run more."""
 
     COMPILED = 0
     WITH_ARRAYS = 1  # in place of rows
     PYTHON = 2
 
 
-def logs_of(part: Any) -> tuple[tuple[str, str], ...]:
-    return tuple(part.logs.items() if isinstance(part.logs, dict) else ((n, "") for n in part.logs))
+def logs_of(component: Any) -> tuple[tuple[str, str], ...]:
+    return tuple(
+        component.logs.items()
+        if isinstance(component.logs, dict)
+        else ((n, "") for n in component.logs)
+    )
 
 
 @lru_cache(maxsize=2**18)
@@ -59,5 +63,5 @@ def batch_key(job: Job) -> BatchKey:
         per_step=record.per_step,
         eval=job.eval,
         logs=logs_of(setting.algo.cls),
-        ways=job.ways,
+        modes=job.modes,
     )

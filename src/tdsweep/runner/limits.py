@@ -65,9 +65,9 @@ def _table_bytes(work: Workload) -> int:
     return 8 * work.shape[0] * work.shape[1]
 
 
-def _own_bytes(part: object) -> int:
+def _own_bytes(component: object) -> int:
     """Of its arrays, apart from the table of values."""
-    arrays = Flat(part).arrays.items()
+    arrays = Flat(component).arrays.items()
     return sum(array.nbytes for path, (_, array) in arrays if array.flags.writeable and path != "q")
 
 

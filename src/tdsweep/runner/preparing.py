@@ -11,10 +11,10 @@ from tdsweep.config.user_code import Copy, Original, quietly
 from tdsweep.runner.bar import errors
 from tdsweep.runner.batch_keys import batch_key
 from tdsweep.runner.building import build_task
-from tdsweep.runner.rehearsal import fastest_ways
+from tdsweep.runner.rehearsal import fastest_modes
 from tdsweep.runner.workloads import examples, forget_tasks, workload
 
-# For each group, what runs its `setup`. A part's needs may depend on the parts before it.
+# For each group, what runs its `setup`. A component's needs may depend on the components before it.
 _SETUPS: dict[str, Callable[[Job], object]] = {
     "env": lambda job: build_task(job.setting.env),
     "policy": lambda job: job.setting.policy.built(),
@@ -39,15 +39,15 @@ def prepared(jobs: Sequence[Job], leave_out: Callable[[Unfit], None] = _refuse) 
     alike, notes = defaultdict(list), dict[str, None]()
     for job in (job for job in jobs if job.codes):
         alike[batch_key(job)].append(job)
-    ways = {
-        key: tuple(fastest_ways(own, lambda note: notes.setdefault(note)).items())
+    modes = {
+        key: tuple(fastest_modes(own, lambda note: notes.setdefault(note)).items())
         for key, own in alike.items()
-        if not key.ways
+        if not key.modes
     }
     for note in notes:
         errors.print(note)
     return [
-        replace(job, ways=own) if (own := ways and ways.get(batch_key(job))) else job
+        replace(job, modes=own) if (own := modes and modes.get(batch_key(job))) else job
         for job in jobs
     ]
 

@@ -22,7 +22,7 @@ from tdsweep.engine import layout
 from tdsweep.engine.training import FEWEST_RUNS, train
 from tdsweep.numerics import compiling, reach
 from tdsweep.numerics.streams import stream_starts
-from tdsweep.runner.batch_keys import Way
+from tdsweep.runner.batch_keys import Mode
 from tdsweep.runner.staging import staged
 from tdsweep.runner.stepping import Enough, Stepper, step_through
 from tdsweep.runner.workloads import workload
@@ -39,18 +39,24 @@ _rehearsed: set[type] = set()
 
 
 def rehearse(job: Job) -> None:
-    """Play its first steps, which show what becomes of the parts' attributes."""
+    """Play its first steps, which show what becomes of the components' attributes."""
     before: dict[Any, dict[str, Any]] = {}
     steps, end = 0, time.monotonic() + MOST_SECONDS
 
     def tell(run: Stepper, step: Step | None) -> None:
         nonlocal steps
         agent = run.agent
-        for part in agent, run.task, agent._policy, agent._alpha_schedule, run.epsilon_schedule:
-            if reach.is_users(type(part)):
+        for component in (
+            agent,
+            run.task,
+            agent._policy,
+            agent._alpha_schedule,
+            run.epsilon_schedule,
+        ):
+            if reach.is_users(type(component)):
                 if step is None:
-                    before[id(part)] = _attributes(part)
-                layout.learn_from(part, before[id(part)])
+                    before[id(component)] = _attributes(component)
+                layout.learn_from(component, before[id(component)])
         if step:
             check_masks(agent.q[step.state] * agent._masked)
             np.array([*agent.logged(), *run.task.logged()], float)
@@ -62,8 +68,8 @@ def rehearse(job: Job) -> None:
     _rehearsed.update(option.cls for option in _own(job))
 
 
-def _attributes(part: object) -> dict[str, Any]:
-    return dict(inspect.getmembers_static(part))
+def _attributes(component: object) -> dict[str, Any]:
+    return dict(inspect.getmembers_static(component))
 
 
 def rehearse_here(job: Job) -> None:
@@ -76,16 +82,16 @@ def rehearse_here(job: Job) -> None:
 
 
 def _own(job: Job) -> list[Option]:
-    """The user's parts whose methods the loop calls."""
+    """The user's components whose methods the loop calls."""
     options = (option for option in job.setting.options.values() if option.code)
     return [option for option in options if option.group != "env" or not workload(job).model]
 
 
-def fastest_ways(jobs: Sequence[Job], say: Callable[[str], None]) -> dict[str, int]:
+def fastest_modes(jobs: Sequence[Job], say: Callable[[str], None]) -> dict[str, int]:
     """For jobs of one workload. If none of them can begin, that is refused."""
     if not (own := _own(jobs[0])):
         return {}
-    job, ways = _one_that_begins(jobs), dict[str, int]()
+    job, modes = _one_that_begins(jobs), dict[str, int]()
 
     def fall_back(option: Option, file: str, line: int | None, cure: str | None = None) -> None:
         place = quoted(file, line) if line else file
@@ -98,22 +104,22 @@ def fastest_ways(jobs: Sequence[Job], say: Callable[[str], None]) -> dict[str, i
             f"{option.code.shown(place)} cannot be compiled, so {option.name} runs as plain Python,"
             f" {cost} times more slowly. {cure}"
         )
-        ways[option.group] = Way.PYTHON
+        modes[option.group] = Mode.PYTHON
 
     for option in own:
         if not getattr(option.cls, "compiles", True):
-            ways[option.group] = Way.PYTHON
-        for function, line, cure in list(_obstacles(option, job))[: option.group not in ways]:
+            modes[option.group] = Mode.PYTHON
+        for function, line, cure in list(_obstacles(option, job))[: option.group not in modes]:
             fall_back(option, function.__code__.co_filename, line, cure)
-    while (left := [o for o in own if ways.get(o.group) != Way.PYTHON]) and not compiling.IS_OFF:
-        if not (message := _compile(replace(job, ways=tuple(ways.items())), jobs)):
+    while (left := [o for o in own if modes.get(o.group) != Mode.PYTHON]) and not compiling.IS_OFF:
+        if not (message := _compile(replace(job, modes=tuple(modes.items())), jobs)):
             break
         option, file, line = _culprit(message, left)
-        if option.group in ("algo", "policy") and "Row(" in message and option.group not in ways:
-            ways[option.group] = Way.WITH_ARRAYS
+        if option.group in ("algo", "policy") and "Row(" in message and option.group not in modes:
+            modes[option.group] = Mode.WITH_ARRAYS
         else:
             fall_back(option, file, line)
-    return ways
+    return modes
 
 
 def _one_that_begins(jobs: Sequence[Job]) -> Job:

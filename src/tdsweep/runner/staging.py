@@ -1,4 +1,4 @@
-"""Put a workload's parts into the form that the loops take, each in the way that it has to run."""
+"""Put a workload's components into the form that the loops take, each in its mode."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from tdsweep.engine.serving import AgentServer, TaskServer
 from tdsweep.engine.watching import Log, PlayingLog
 from tdsweep.numerics import compiling, generators
 from tdsweep.numerics.reach import is_own, is_users
-from tdsweep.runner.batch_keys import Way
+from tdsweep.runner.batch_keys import Mode
 from tdsweep.runner.workloads import Workload, workload
 
 
@@ -48,7 +48,7 @@ class Stage:
 
     def __init__(self, work: Workload, job: Job, stack: ExitStack) -> None:
         self.work, self.agents, self.meter = work, None, work.meter()
-        python = {group for group, way in work.ways.items() if way == Way.PYTHON}
+        python = {group for group, mode in work.modes.items() if mode == Mode.PYTHON}
         self.as_python = bool(python - {"algo", "env"}) or (compiling.IS_OFF and bool(job.codes))
         python |= {"algo", "env"} if self.as_python else set()
         before_run = stack.enter_context(running_python(work, job)) if python else lambda: None
@@ -65,15 +65,15 @@ class Stage:
 
     def run(self, setting: Setting) -> Run:
         work, schedule = self.work, setting.epsilon_schedule.built(setting.epsilon)
-        agent, habits, log = work.agent(setting), None, None
+        agent, traits, log = work.agent(setting), None, None
         if self.agents:
-            agent, habits = self.agents.proxy(agent, self.as_python)
+            agent, traits = self.agents.proxy(agent, self.as_python)
         if work.scope.plays_meanwhile:
             games = self.player(), work.games, work.key.eval.every or 0
             log = PlayingLog(len(work.logs) + 1, work.budget, work.key.points, *games)
         elif work.logs:
             log = Log(len(work.logs), work.budget, work.key.points)  # type: ignore[assignment]
-        return Run(agent, self.task, schedule, work.budget, habits, log, self.meter)
+        return Run(agent, self.task, schedule, work.budget, traits, log, self.meter)
 
     def player(self, steps: int | None = None) -> Player:
         model = self.work.model and self.work.exact  # from the task's own start

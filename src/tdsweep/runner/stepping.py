@@ -8,7 +8,7 @@ from traceback import extract_tb
 import numpy as np
 
 from tdsweep.agents.agent import Step
-from tdsweep.config.reading import is_users
+from tdsweep.config.reading import is_users_file
 from tdsweep.config.setting import Job
 from tdsweep.engine.calling import like_compiled
 from tdsweep.engine.loop import play_episode
@@ -16,7 +16,7 @@ from tdsweep.engine.run import ACTION, STATE, TASK, Run
 from tdsweep.engine.samplers import sampler
 from tdsweep.engine.serving import stepped, whole_number
 from tdsweep.numerics import generators
-from tdsweep.numerics.maths import Constant
+from tdsweep.numerics.maths import StaticInt
 from tdsweep.numerics.streams import stream_starts
 from tdsweep.runner.staging import running_python
 from tdsweep.runner.workloads import workload
@@ -58,7 +58,7 @@ class Stepper(Run):
 def _unless_users(error: Exception, problem: str, *ours: str) -> Exception:
     """Our own functions of these names fail on what a method returns, as when that is nothing."""
     last = extract_tb(error.__traceback__)[-1]
-    return TypeError(problem) if last.name in ours and not is_users(last.filename) else error
+    return TypeError(problem) if last.name in ours and not is_users_file(last.filename) else error
 
 
 def step_through(job: Job, index: int, tell: Callable[[Stepper, Step | None], None]) -> None:
@@ -67,7 +67,7 @@ def step_through(job: Job, index: int, tell: Callable[[Stepper, Step | None], No
     (streams,) = stream_starts(job.seed, np.array([index]), job.fresh)
     task = deepcopy(sampler(work.model) if work.model else work.task)
     schedule, agent = setting.epsilon_schedule.built(setting.epsilon), work.agent(setting)
-    agent._arrays = agent._policy._arrays = Constant(1)
+    agent._arrays = agent._policy._arrays = StaticInt(1)
     run = Stepper(agent, task, schedule, work.budget)
     run.tell, recorder = tell, work.recorder()
     with like_compiled(), suppress(Enough), running_python(work, job) as before_run:

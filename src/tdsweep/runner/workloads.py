@@ -13,8 +13,8 @@ from tdsweep.agents.policies.policy import UNAVAILABLE
 from tdsweep.common.errors import Unfit, UserError
 from tdsweep.config.setting import Job, Setting
 from tdsweep.metrics.metric import DIRECTIONS, HIGHER, LOWER, METRICS, split_metric
-from tdsweep.numerics.maths import Constant
-from tdsweep.runner.batch_keys import BatchKey, Way, batch_key
+from tdsweep.numerics.maths import StaticInt
+from tdsweep.runner.batch_keys import BatchKey, Mode, batch_key
 from tdsweep.runner.building import built
 from tdsweep.runner.memory import memory_limit
 from tdsweep.runner.scoring import Scoring
@@ -31,12 +31,12 @@ class Workload(Scoring):
 
     @property
     def runs_as_python(self) -> bool:
-        return Way.PYTHON in self.ways.values()
+        return Mode.PYTHON in self.modes.values()
 
     @cached_property
-    def ways(self) -> dict[str, int]:
+    def modes(self) -> dict[str, int]:
         stepped = not (self.model or self.task.compiles)
-        return dict(self.key.ways) | ({"env": Way.PYTHON} if stepped else {})
+        return dict(self.key.modes) | ({"env": Mode.PYTHON} if stepped else {})
 
     def __reduce__(self) -> tuple:
         """A user's task is built anew from its copy. Gymnasium's may not be registered there."""
@@ -60,7 +60,7 @@ class Workload(Scoring):
 
     def agent(self, setting: Setting) -> Agent:
         alpha = math.nan if setting.alpha is None else setting.alpha
-        parts = setting.policy.built(), setting.alpha_schedule.built(alpha)
+        components = setting.policy.built(), setting.alpha_schedule.built(alpha)
         facts = self.policies | {
             "max_steps": min(self.budget.max_steps, self.key.steps or self.budget.max_steps),
             "continuing": self.budget.continuing,
@@ -72,11 +72,11 @@ class Workload(Scoring):
         try:
             with setting.algo.running():
                 agent = setting.algo.make()
-                agent.join(available, self.is_masked, facts, *numbers, *parts)
+                agent.join(available, self.is_masked, facts, *numbers, *components)
         except Unfit as reason:
             raise _unfit(setting, str(reason)) from None
-        for part, group in ((agent, "algo"), (parts[0], "policy")):
-            part._arrays = Constant(self.ways.get(group, 0) > Way.COMPILED)
+        for component, group in ((agent, "algo"), (components[0], "policy")):
+            component._arrays = StaticInt(self.modes.get(group, 0) > Mode.COMPILED)
         return agent
 
     def shown(self, q: np.ndarray) -> np.ndarray:

@@ -19,73 +19,73 @@ EXPLORING, ELITE, FINALISTS = 0.7, 0.2, 16
 WIDENING, NARROWEST = 1.2, 0.02  # of the Gaussian
 
 
-class Stage(NamedTuple):
+class Phase(NamedTuple):
     kind: str  # explore, halve or random
     points: int
     runs: int
 
 
-def stages(search: SavedSearch) -> list[Stage]:
-    return [stage for budget in search.budgets for stage in _stages(budget, search.method)]
+def phases(search: SavedSearch) -> list[Phase]:
+    return [phase for budget in search.budgets for phase in _phases(budget, search.method)]
 
 
-def _stages(budget: int, method: str) -> Iterator[Stage]:
+def _phases(budget: int, method: str) -> Iterator[Phase]:
     if method == "random":
-        yield Stage("random", budget // RANDOM_RUNS, RANDOM_RUNS)
+        yield Phase("random", budget // RANDOM_RUNS, RANDOM_RUNS)
         return
     rounds = min(max(int(EXPLORING * budget / (2 * FEWEST_POINTS)), 1), MOST_ROUNDS)
     each = int(EXPLORING * budget / rounds)
     runs = max(RUNS if each >= 3 * RUNS * FEWEST_POINTS else 2, each // MOST_POINTS)
-    yield from [Stage("explore", each // runs, runs)] * rounds
+    yield from [Phase("explore", each // runs, runs)] * rounds
     left = budget - rounds * (each // runs) * runs
     halvings = max(k for k in range(1, FINALISTS.bit_length()) if 2 * k * 2**k <= left)
     for k in range(halvings, 0, -1):
-        yield Stage("halve", 2**k, left // halvings // 2**k)
+        yield Phase("halve", 2**k, left // halvings // 2**k)
 
 
 def next_round(search: SavedSearch, seed: int) -> list[Trial]:
     """Empty when the budget is spent. It depends on nothing but the record and `seed`."""
-    plan, number = stages(search), len(search.rounds)
+    plan, number = phases(search), len(search.rounds)
     if number >= len(plan):
         return []
-    stage, rng = plan[number], np.random.default_rng([seed, number])
+    phase, rng = plan[number], np.random.default_rng([seed, number])
     explored = [r for r, s in zip(search.rounds, plan, strict=False) if s.kind == "explore"]
 
     def stream() -> int:
         return int(rng.integers(10**14, 10**15))
 
-    if stage.kind == "halve":
+    if phase.kind == "halve":
         rivals = (
             standings(search) if plan[number - 1].kind == "halve" else _finalists(search, explored)
         )
         shared = stream()
-        return [Trial(*one[:2], shared, stage.runs) for one in rivals[: stage.points]]
-    if stage.kind == "random":  # with the same streams for all, also in an extension
+        return [Trial(*one[:2], shared, phase.runs) for one in rivals[: phase.points]]
+    if phase.kind == "random":  # with the same streams for all, also in an extension
         shared = search.rounds[0][0].seed if search.rounds else stream()
-        variants = rng.integers(len(search.keys), size=stage.points).tolist()
-        places = rng.random((stage.points, len(search.spans)))
+        variants = rng.integers(len(search.keys), size=phase.points).tolist()
+        places = rng.random((phase.points, len(search.spans)))
         return [
-            _at(search, *one)._replace(seed=shared, runs=stage.runs)
+            _at(search, *one)._replace(seed=shared, runs=phase.runs)
             for one in zip(variants, places, strict=True)
         ]
     points = (
-        _drawn(search, explored[-1], stage.points, rng)
+        _drawn(search, explored[-1], phase.points, rng)
         if explored
-        else _spread(search, stage.points, rng)
+        else _spread(search, phase.points, rng)
     )
     blocks = max(len(points) // BLOCK, 1)
     seeds = [stream() for _ in range(blocks)]
     if explored:  # it is in every block, so its score is one that no luck has chosen
         points[:blocks] = [_centres(search, explored[-1])[0]] * blocks
-    return [p._replace(seed=seeds[k % blocks], runs=stage.runs) for k, p in enumerate(points)]
+    return [p._replace(seed=seeds[k % blocks], runs=phase.runs) for k, p in enumerate(points)]
 
 
 def standings(search: SavedSearch) -> list[Trial]:
     """The points that are still in the race, the best first."""
-    plan = stages(search)[: len(search.rounds)]
+    plan = phases(search)[: len(search.rounds)]
     if search.method == "random":
         return search.pooled(search.trials)
-    first = max(k for k, stage in enumerate(plan) if stage.kind == "explore") + 1
+    first = max(k for k, phase in enumerate(plan) if phase.kind == "explore") + 1
     left = {repr(trial[:2]) for trial in search.rounds[-1]}
     raced = (trial for trials in search.rounds[first:] for trial in trials)
     return search.pooled([trial for trial in raced if repr(trial[:2]) in left])
@@ -156,7 +156,7 @@ def _drawn(
 def _finalists(search: SavedSearch, explored: Sequence[Sequence[Trial]]) -> list[Trial]:
     """Centres, the last race's leader, and then the points that did best."""
     ends = [
-        k + 1 for k, s in enumerate(stages(search)[: len(search.rounds)]) if s[:2] == ("halve", 2)
+        k + 1 for k, s in enumerate(phases(search)[: len(search.rounds)]) if s[:2] == ("halve", 2)
     ]
     last = explored[-1]
     found = [*_centres(search, last)[:4], *(search.leader(k) for k in ends[-1:])]

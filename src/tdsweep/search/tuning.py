@@ -41,7 +41,7 @@ class Tuner:
         """None for a point that cannot run, which only loses."""
         example = self.examples[variant]
         with suppress(UserError):
-            job = replace(self.make(variant, values), scorers=example.scorers, ways=example.ways)
+            job = replace(self.make(variant, values), scorers=example.scorers, modes=example.modes)
             (job,) = with_copies([replace(job, metric=example.metric)])
             if (
                 key := (batch_key(job), job.setting.algo, job.setting.gamma == 1)
@@ -54,7 +54,7 @@ class Tuner:
     def next_round(self) -> list[Trial]:
         """Exploring cuts episodes short, or one stuck agent would cost more than all the rest."""
         trials = racing.next_round(self.search, (example := self.examples[0]).seed)
-        if not trials or racing.stages(self.search)[len(self.search.rounds)].kind != "explore":
+        if not trials or racing.phases(self.search)[len(self.search.rounds)].kind != "explore":
             return trials
         work, cutoff = workload(example), example.setting.env.values.get("max_steps", 0)
         enough = max(STEPS_PER_STATE * work.shape[0], FEWEST_STEPS)
@@ -139,7 +139,7 @@ def _scores(arrays: Any, metric: str) -> list[float] | None:
 
 def _heading(tuners: Sequence[Tuner]) -> str:
     first = tuners[0].search
-    heading = f"Round {len(first.rounds) + 1} of {len(racing.stages(first))}"
+    heading = f"Round {len(first.rounds) + 1} of {len(racing.phases(first))}"
     envs = {tuner.examples[0].setting.env.name for tuner in tuners}
     tuners = [t for t in tuners if t.examples[0].question == tuners[0].examples[0].question]
     place = f" on {tuners[0].examples[0].setting.env.name}" * (len(envs) > 1)

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from tdsweep.common.fields import Range
-from tdsweep.tasks.grid import Grid
+from tdsweep.tasks.grid import GridWorld
 from tdsweep.tasks.model import Model
 from tdsweep.tasks.solvers import value_iteration
 from tdsweep.tasks.task import Task
@@ -11,7 +11,7 @@ from tdsweep.tasks.task import Task
 
 def maze(wall: str) -> Model:
     rows = ["........G", "." * 9, "." * 9, wall, "." * 9, "...S....."]
-    grid = Grid(map=rows, step_reward=0.0, goal_reward=1.0)
+    grid = GridWorld(map=rows, step_reward=0.0, goal_reward=1.0)
     grid.setup()
     return grid.model()
 

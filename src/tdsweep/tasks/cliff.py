@@ -1,7 +1,7 @@
-from tdsweep.tasks.grid import Grid
+from tdsweep.tasks.grid import GridWorld
 
 
-class Cliff(Grid):
+class Cliff(GridWorld):
     """The short way runs along a drop."""
 
     display_name = "Cliff walking"

@@ -1,7 +1,7 @@
-from tdsweep.tasks.grid import Grid
+from tdsweep.tasks.grid import GridWorld
 
 
-class DynaMaze(Grid):
+class DynaMaze(GridWorld):
     """A small maze that pays only at the goal."""
 
     display_name = "Dyna maze"

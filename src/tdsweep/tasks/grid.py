@@ -25,7 +25,7 @@ def moved(state: int, down: int, right: int, height: int, width: int) -> int:
     return min(max(row + down, 0), height - 1) * width + min(max(column + right, 0), width - 1)
 
 
-class Grid(Task):
+class GridWorld(Task):
     """Your own map: env.map=FILE, drawn with S start, G goal, . floor, # wall, C cliff, H hole."""
 
     display_name = "Grid"

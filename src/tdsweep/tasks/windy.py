@@ -1,7 +1,7 @@
-from tdsweep.tasks.grid import Grid
+from tdsweep.tasks.grid import GridWorld
 
 
-class Windy(Grid):
+class Windy(GridWorld):
     """An upward wind blows between start and goal."""
 
     display_name = "Windy grid"

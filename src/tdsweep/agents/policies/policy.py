@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tdsweep.common.component import Component
-from tdsweep.numerics.maths import Constant, row
+from tdsweep.numerics.maths import StaticInt, row
 from tdsweep.numerics.reach import is_own, names_in, reached
 
 UNAVAILABLE = -1e300  # the value of an action that a state does not have
@@ -27,7 +27,7 @@ class Policy(Component):
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
         self.epsilon = 0.0  # of the present step
-        self._actions = self._arrays = Constant(0)
+        self._actions = self._arrays = StaticInt(0)
 
     def probabilities(self, q: np.ndarray) -> np.ndarray:
         raise NotImplementedError("a policy needs a method probabilities")

@@ -25,7 +25,7 @@ def lane_for(run: Run) -> "Lane | None":
     if (
         not (_is_one_step(type(agent)) and isinstance(run.watch, Unwatched))
         or not isinstance(run.meter, Unmetered)
-        or not all(_only_computes(type(part)) for part in (policy, *schedules))
+        or not all(_only_computes(type(one)) for one in (policy, *schedules))
         or agent._arrays
         or policy._arrays
         or reach.is_users(type(policy).choose)

@@ -30,7 +30,7 @@ class NothingToDraw(UserError):
     """The sweep holds nothing for this kind of figure."""
 
 
-class Sheet(Figure):
+class ReportFigure(Figure):
     """A figure that pyplot does not know of, and that notebooks show all the same."""
 
     data: Columns = {}  # the numbers that it draws
@@ -87,8 +87,8 @@ class Canvas:
         if not self._borrowed:
             if len(contents) > MOST_PANELS:
                 self.note(f"The first {MOST_PANELS} of {len(contents):,} panels are shown.")
-            sheet = Sheet(dpi=DPI)
-            self._axes = [sheet.add_axes((0, 0, 1, 1)) for _ in list(contents)[:MOST_PANELS]]
+            figure = ReportFigure(dpi=DPI)
+            self._axes = [figure.add_axes((0, 0, 1, 1)) for _ in list(contents)[:MOST_PANELS]]
         self._axes = self._axes[: len(contents)]
         self._titles = dict(zip(self._axes, contents, strict=False))
         self._measure({1: 1, 2: 2, 4: 2}.get(len(self._axes), across), aspect)

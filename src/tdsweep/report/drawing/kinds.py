@@ -94,7 +94,7 @@ class ExactFields(ChartFields):
     exact: bool = True
 
 
-class Kind(NamedTuple):
+class FigureKind(NamedTuple):
     draw: Callable[..., Any]
     fields: type
     place: int  # among the automatic figures
@@ -102,7 +102,7 @@ class Kind(NamedTuple):
 
 
 _LATE = ("font", "mathtext", "savefig", "xtick", "ytick", "grid")  # which saving still reads
-KINDS: dict[str, Kind] = {}
+KINDS: dict[str, FigureKind] = {}
 
 
 def figure(
@@ -123,7 +123,7 @@ def figure(
                 }
             return drawn
 
-        KINDS[draw.__name__] = Kind(styled, fields, place, automatic)
+        KINDS[draw.__name__] = FigureKind(styled, fields, place, automatic)
         return draw
 
     return register

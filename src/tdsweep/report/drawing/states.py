@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from tdsweep.analysis.states import Layout, Table
+from tdsweep.analysis.states import StateLayout, Table
 from tdsweep.analysis.stats import mean_intervals
 from tdsweep.report.drawing.canvas import Canvas
 from tdsweep.report.drawing.cells import colour_bar, record_cells, write_numbers
@@ -27,7 +27,7 @@ class Scene(NamedTuple):
     """The tables of one condition, which share a scale."""
 
     title: str
-    layout: Layout
+    layout: StateLayout
     tables: Sequence[Table]
     colors: Mapping[str, Any] = {}  # by name
 
@@ -56,7 +56,7 @@ def draw_states(canvas: Canvas, scenes: Sequence[Scene], policy: bool, lack: str
     return canvas.finish("Greedy actions" if policy else "State values")
 
 
-def _along(canvas: Canvas, ax: Axes, layout: Layout) -> np.ndarray:
+def _along(canvas: Canvas, ax: Axes, layout: StateLayout) -> np.ndarray:
     (labels,) = layout.axes.values()
     if all(isinstance(label, int | float) for label in labels):
         number_ticks(ax.xaxis, labels[0], labels[-1], whole=isinstance(labels[0], int))

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tdsweep.analysis.labels import describe, order, rival_names
-from tdsweep.analysis.states import Layout, Table, learnt
+from tdsweep.analysis.states import StateLayout, Table, learnt
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.analysis.winners import Contest
 from tdsweep.report.drawing.canvas import Target
@@ -49,7 +49,7 @@ def _scene(plot: Plot, contest: Contest, policy: bool) -> Scene:
             continue
         entry = setting.parts[0].entry
         arrays = entry.arrays(("layout", "exact_q", "paths"))
-        layouts.append(Layout.of(arrays, entry.config()["env"], q.shape[1]))
+        layouts.append(StateLayout.of(arrays, entry.config()["env"], q.shape[1]))
         if layouts[-1] != layouts[0]:  # as under other bins
             continue
         q = learnt(q, exact := arrays.get("exact_q"), setting.keys.get("q_init"))
@@ -67,5 +67,5 @@ def _scene(plot: Plot, contest: Contest, policy: bool) -> Scene:
     for gamma, exact in exacts.items():
         name = "exact" + f" (gamma={gamma})" * (len(exacts) > 1 and gamma is not None)
         tables.append(Table(name, exact[None], True))
-    layout = layouts[0] if layouts else Layout({})
+    layout = layouts[0] if layouts else StateLayout({})
     return Scene(describe(contest.settings[0], axes.conditions), layout, tables, colors)
