@@ -48,11 +48,11 @@ def trained(monkeypatch):
     runs, compute = [], workers.compute
 
     def counting(batch, watch):
-        pieces = compute(batch, watch)
-        for one, piece in zip(batch.slices, pieces, strict=True):
-            done = getattr(piece, "runs", ())
+        results = compute(batch, watch)
+        for one, result in zip(batch.chunks, results, strict=True):
+            done = getattr(result, "runs", ())
             runs.extend((one.job.identity, one.job.fresh, index) for index in done)
-        return pieces
+        return results
 
     monkeypatch.setattr(workers, "compute", counting)
     return runs

@@ -19,7 +19,7 @@ def cut(line, workers):
 @given(st.integers(1, 9), st.integers(1, 3000), st.integers(1, 8))
 def test_every_run_is_in_one_batch_and_every_core_gets_work(settings, seeds, workers):
     jobs, cuts = cut(f"alpha=linspace(0.1,1,{settings}) {seeds=}", workers)
-    runs = [(part.number, run) for batch in cuts for part in batch.slices for run in part.runs]
+    runs = [(chunk.number, run) for batch in cuts for chunk in batch.chunks for run in chunk.runs]
     assert runs == [(job, run) for job in range(len(jobs)) for run in range(seeds)]
     assert len(cuts) >= min(workers, len(runs))
 
@@ -27,7 +27,7 @@ def test_every_run_is_in_one_batch_and_every_core_gets_work(settings, seeds, wor
 def test_lanes_shrink_to_fit_memory(monkeypatch):
     monkeypatch.setattr(limits, "BATCH_BYTES", 40 * 10**6)
     _, cuts = cut("env=cartpole env.bins=30 seeds=9", 1)  # 13 MB a table
-    assert [sum(len(part.runs) for part in batch.slices) for batch in cuts] == [3, 3, 3]
+    assert [sum(len(chunk.runs) for chunk in batch.chunks) for batch in cuts] == [3, 3, 3]
 
 
 def test_workers_wait_for_a_slow_disk_and_hoard_nothing(monkeypatch):

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 import tdsweep
 from tdsweep.engine import training
 from tdsweep.runner import batches, workers
+from tdsweep.runner.collector import Collector
 from tdsweep.runner.preparing import prepared
-from tdsweep.runner.results import Collector
 from tdsweep.store.folder import BLENDS, CONFIRMATIONS, Folder
 
 TASK = "env=windy env.slip=0.2 env.step_reward=-0.1 episodes=12 env.max_steps=80 formats=[]"
@@ -105,13 +105,13 @@ def carry_on(line, kill_after, order, arrived):
     add, cut = Collector.add, workers.batches
     left = kill_after
 
-    def add_or_die(collector, piece):
+    def add_or_die(collector, result):
         nonlocal left
         if hasattr(collector, "on_disk"):  # it was trained now
             if (left := left - 1) == -1:
                 raise Killed
-            arrived.update((collector.todo.job.identity, run) for run in piece.runs)
-        add(collector, piece)
+            arrived.update((collector.todo.job.identity, run) for run in result.runs)
+        add(collector, result)
 
     def shuffled(*arguments):
         return iter(sorted(cut(*arguments), key=lambda _: order.random()))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from tdsweep.engine.training import FULL_BATCH
 from tdsweep.runner.batch_keys import batch_key
+from tdsweep.runner.chunks import Chunk
 from tdsweep.runner.limits import batch_memory, run_bytes
 from tdsweep.runner.todo import Todo
-from tdsweep.runner.work import Batch, Slice
+from tdsweep.runner.work import Batch
 from tdsweep.runner.workloads import Workload, workload
 
 STEPS_PER_EPISODE = 30  # a guess, which only sizes batches and paces the progress bar
@@ -58,24 +59,24 @@ def batches(todos: Sequence[Todo], groups: Sequence[Group], workers: int) -> Ite
         even = -(-count // workers) * workers
         if group.as_python or group.runs >= even * FULL_BATCH // 2:  # emptier lanes would cost more
             count = min(even, group.runs)
-        slices = (Slice(k, todos[k].job, gap) for k in group.jobs for gap in todos[k].gaps)
+        chunks = (Chunk(k, todos[k].job, gap) for k in group.jobs for gap in todos[k].gaps)
         work = workload(todos[group.jobs[0]].job)
-        yield from _cut(work, slices, group.cost, -(-group.runs // count))
+        yield from _cut(work, chunks, group.cost, -(-group.runs // count))
 
 
 def rest_of(batch: Batch, trained: Sequence[int]) -> list[Batch]:
-    """The runs that a batch had no time for, given how many of each slice it dealt with."""
-    pairs, done = zip(batch.slices, trained, strict=True), sum(trained)
-    slices = (one._replace(runs=one.runs[count:]) for one, count in pairs)
-    return list(_cut(batch.work, slices, batch.cost, max(done // 2, min(done, FULL_BATCH))))
+    """The runs that a batch had no time for, given how many of each chunk it dealt with."""
+    pairs, done = zip(batch.chunks, trained, strict=True), sum(trained)
+    chunks = (one._replace(runs=one.runs[count:]) for one, count in pairs)
+    return list(_cut(batch.work, chunks, batch.cost, max(done // 2, min(done, FULL_BATCH))))
 
 
-def _cut(work: Workload, slices: Iterable[Slice], cost: float, size: int) -> Iterator[Batch]:
-    filling: list[Slice] = []
+def _cut(work: Workload, chunks: Iterable[Chunk], cost: float, size: int) -> Iterator[Batch]:
+    filling: list[Chunk] = []
     room = size
-    for number, job, runs in slices:
+    for number, job, runs in chunks:
         while runs:
-            filling.append(Slice(number, job, runs[:room]))
+            filling.append(Chunk(number, job, runs[:room]))
             runs, room = runs[room:], room - len(runs[:room])
             if room == 0:
                 yield Batch(work, filling, cost)

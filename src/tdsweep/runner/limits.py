@@ -10,8 +10,8 @@ from tdsweep.common.errors import UserError
 from tdsweep.config.setting import Job
 from tdsweep.engine.layout import Flat
 from tdsweep.runner.batch_keys import batch_key
+from tdsweep.runner.chunks import coarse_step, kept_runs, kept_tables
 from tdsweep.runner.memory import memory_limit
-from tdsweep.runner.pieces import coarse_step, kept_runs, kept_tables
 from tdsweep.runner.workloads import Workload, workload
 
 MOST_RUNS = 20_000_000

@@ -16,7 +16,7 @@ from tdsweep.config.classes import Classes
 from tdsweep.config.setting import Job, Record
 from tdsweep.config.validation import Validator
 from tdsweep.metrics.metric import split_metric
-from tdsweep.runner.pieces import auto_tables, coarse_edges, kept_runs, kept_tables
+from tdsweep.runner.chunks import auto_tables, coarse_edges, kept_runs, kept_tables
 from tdsweep.runner.workloads import workload
 from tdsweep.store.checkpoints import checkpoint_folder, checkpoint_folders, list_checkpoints
 from tdsweep.store.entries import (

@@ -19,44 +19,36 @@ from tdsweep.engine.training import play, train
 from tdsweep.metrics.metric import METRICS, Runs
 from tdsweep.numerics import generators
 from tdsweep.numerics.streams import stream_starts
-from tdsweep.runner.pieces import Piece, kept_runs, kept_tables, own_curves
+from tdsweep.runner.chunks import Chunk, ChunkResult, kept_runs, kept_tables, own_curves
 from tdsweep.runner.rehearsal import rehearse_here
 from tdsweep.runner.staging import staged
 from tdsweep.runner.workloads import Workload
 
 
-class Slice(NamedTuple):
-    """Consecutive runs of one job."""
-
-    number: int  # of the job
-    job: Job
-    runs: range
-
-
 class Batch(NamedTuple):
     work: Workload
-    slices: Sequence[Slice]
+    chunks: Sequence[Chunk]
     cost: float  # a guess at the steps of one run
 
     @property
     def runs(self) -> int:
-        return sum(len(one.runs) for one in self.slices)
+        return sum(len(one.runs) for one in self.chunks)
 
 
 class Stopped(BaseException):
     """Raised by a watcher, to abandon a batch."""
 
 
-def compute(batch: Batch, watch: Watcher = lambda share: None) -> list[Piece | str | None]:
-    """For each slice, its runs or its traceback. If time is up, its first runs or None."""
+def compute(batch: Batch, watch: Watcher = lambda share: None) -> list[ChunkResult | str | None]:
+    """For each chunk, its runs or its traceback. If time is up, its first runs or None."""
     try:
-        _check_version(batch.slices[0].job)
-        return list(_compute(batch.work, batch.slices, watch))
+        _check_version(batch.chunks[0].job)
+        return list(_compute(batch.work, batch.chunks, watch))
     except Exception as error:
-        if len(batch.slices) == 1:
-            return [_told(error, batch.slices[0].job)]
+        if len(batch.chunks) == 1:
+            return [_told(error, batch.chunks[0].job)]
     # One setting's error must not take its neighbours with it.
-    return [done for one in batch.slices for done in compute(batch._replace(slices=[one]), watch)]
+    return [done for one in batch.chunks for done in compute(batch._replace(chunks=[one]), watch)]
 
 
 def _check_version(job: Job) -> None:
@@ -71,9 +63,11 @@ def _told(error: Exception, job: Job) -> str:
     return explain(error, job.codes) if job.codes else traceback.format_exc()
 
 
-def _compute(work: Workload, slices: Sequence[Slice], watch: Watcher) -> Iterator[Piece | None]:
-    jobs, sizes = [one.job for one in slices], [len(one.runs) for one in slices]
-    index = np.concatenate([np.arange(one.runs.start, one.runs.stop) for one in slices])
+def _compute(
+    work: Workload, chunks: Sequence[Chunk], watch: Watcher
+) -> Iterator[ChunkResult | None]:
+    jobs, sizes = [one.job for one in chunks], [len(one.runs) for one in chunks]
+    index = np.concatenate([np.arange(one.runs.start, one.runs.stop) for one in chunks])
     orders = [(job.seed, job.fresh, kept_tables(job, work)) for job in jobs]
     seed, fresh, tables = np.repeat(orders, sizes, 0).T
     streams, recorder = stream_starts(seed, index, fresh), work.recorder()
@@ -120,7 +114,7 @@ def _compute(work: Workload, slices: Sequence[Slice], watch: Watcher) -> Iterato
     if work.curves != names:
         sums = sums.take([names.index(name) for name in work.curves], axis=2)
     first = paths = 0
-    for one in slices:
+    for one in chunks:
         own, done = slice(first, first + len(one.runs)), one.runs[: max(len(q) - first, 0)]
         kept, count = max(kept_runs(one.job) - done.start, 0), int(has_table[own].sum())
         arrays = {name: scores[name][own] for name in scores} | {"q": q[own][:count].copy()}
@@ -131,7 +125,7 @@ def _compute(work: Workload, slices: Sequence[Slice], watch: Watcher) -> Iterato
             arrays["paths"] = own_paths[:, : (own_paths >= 0).sum(axis=1).max(initial=0)]
         arrays |= own_curves(one.job, work, sums[own][:kept])
         arrays |= {s.name: _own_scores(s, work, q[own], sums[own]) for s in one.job.scorers}
-        yield Piece(done, arrays, sums[own]) if done else None
+        yield ChunkResult(done, arrays, sums[own]) if done else None
         first, paths = own.stop, paths + count
 
 

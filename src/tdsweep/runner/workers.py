@@ -14,16 +14,16 @@ import joblib
 from tdsweep.common.errors import UserError, need
 from tdsweep.engine.calling import Watcher
 from tdsweep.runner.batches import Group, batches, group, rest_of
+from tdsweep.runner.chunks import ChunkResult
+from tdsweep.runner.collector import Collector
 from tdsweep.runner.limits import run_bytes, usable_memory
-from tdsweep.runner.pieces import Piece
 from tdsweep.runner.progress import Advance, Progress
-from tdsweep.runner.results import Collector
 from tdsweep.runner.todo import Todo
 from tdsweep.runner.work import Batch, Stopped, compute
 from tdsweep.runner.workloads import Workload, workload
 from tdsweep.store.entries import Arrays, write_entry
 
-Results = Generator[tuple[Workload, int, Piece | str], None, None]  # with the job's number
+Results = Generator[tuple[Workload, int, ChunkResult | str], None, None]  # with the job's number
 Outcomes = Generator[tuple[Todo, Arrays | str], None, None]  # the text says why it failed
 Executor = Callable[[Sequence[Todo], Advance], Outcomes]  # trains, saves and yields each
 SECONDS_PER_CHECKPOINT = 5.0
@@ -54,17 +54,17 @@ class Runner:
         open_: dict[int, Collector] = {}
         failed, due = set(), time.monotonic() + SECONDS_PER_CHECKPOINT
         with closing(self._results(todos, advance)) as results:
-            for work, number, piece in (result for result in results if result[1] not in failed):
+            for work, number, result in (one for one in results if one[1] not in failed):
                 todo = todos[number]
-                if isinstance(piece, str):
+                if isinstance(result, str):
                     failed.add(number)
                     open_.pop(number, None)
-                    write_entry(todo.path, todo.job.config, piece)
-                    yield todo, piece
+                    write_entry(todo.path, todo.job.config, result)
+                    yield todo, result
                     continue
                 if number not in open_:
                     open_[number] = Collector(todo, work)
-                open_[number].add(piece)
+                open_[number].add(result)
                 if open_[number].is_whole:
                     yield todo, open_.pop(number).save()
                 if time.monotonic() >= due:
@@ -144,23 +144,25 @@ def _dispatch(
             results = parallel(calls(first))
             try:
                 for number, done in results:
-                    work, slices, _ = batch = sent[number]
-                    pairs = list(zip(slices, done, strict=True))
+                    work, chunks, _ = batch = sent[number]
+                    pairs = list(zip(chunks, done, strict=True))
                     counts = [
-                        len(piece.runs if isinstance(piece, Piece) else one.runs) if piece else 0
-                        for one, piece in pairs
+                        len(result.runs if isinstance(result, ChunkResult) else one.runs)
+                        if result
+                        else 0
+                        for one, result in pairs
                     ]
                     progress.end(number, sum(counts) / batch.runs)
                     again.extend(rest_of(batch, counts) if any(counts) else ())
-                    yield from ((work, one.number, piece) for one, piece in pairs if piece)
+                    yield from ((work, one.number, result) for one, result in pairs if result)
                     del sent[number]  # only now is it saved
             finally:
                 with warnings.catch_warnings(action="ignore"):  # that batches were left undone
                     results.close()
 
 
-def _work(number: int, batch: Batch, watch: Watcher) -> tuple[int, list[Piece | str | None]]:
+def _work(number: int, batch: Batch, watch: Watcher) -> tuple[int, list[ChunkResult | str | None]]:
     try:
         return number, compute(batch, watch)
     except Stopped:
-        return number, [None] * len(batch.slices)
+        return number, [None] * len(batch.chunks)

@@ -1,4 +1,4 @@
-"""Gather a job's pieces, in the order of their runs, into the arrays of result.npz."""
+"""Gather the results of a job's chunks, in the order of their runs, into the arrays of result.npz."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import numpy as np
 from tdsweep.common.errors import UserError
 from tdsweep.metrics.metric import OWN
 from tdsweep.runner import references
-from tdsweep.runner.pieces import Piece, coarse_edges, fold, joined, piece_of
+from tdsweep.runner.chunks import ChunkResult, coarse_edges, fold, joined, saved_result
 from tdsweep.runner.todo import Todo, saved_arrays
 from tdsweep.runner.workloads import Workload
 from tdsweep.store.checkpoints import clear_checkpoints, write_checkpoint
@@ -21,42 +21,42 @@ class Collector:
     def __init__(self, todo: Todo, work: Workload) -> None:
         self.todo, self.work, self.runs = todo, work, 0
         self.moments = np.zeros((2, len(work.edges) - 1, len(work.curves)))
-        self.early: dict[int, Piece] = {}  # by first run
-        self.folded: list[Piece] = []
+        self.early: dict[int, ChunkResult] = {}  # by first run
+        self.folded: list[ChunkResult] = []
         self.has_checkpoints = False
         self.saved = saved_arrays(todo.basis, todo.job) if todo.basis else {}
-        pieces = []
+        results = []
         for runs, file in todo.checkpoints.items():
             arrays = read_arrays(file)
-            pieces.append(
-                Piece(runs, arrays, arrays.pop("sums", None), arrays.pop("moments", None))
+            results.append(
+                ChunkResult(runs, arrays, arrays.pop("sums", None), arrays.pop("moments", None))
             )
         elsewhere = (*todo.gaps, *todo.checkpoints)
         if self.saved and not any(len(self.saved["steps"]) - 1 in runs for runs in elsewhere):
-            pieces.append(piece_of(self.saved, work, todo.replays))
-        for piece in pieces:
-            self.add(piece)
+            results.append(saved_result(self.saved, work, todo.replays))
+        for result in results:
+            self.add(result)
         self.on_disk, self.early_on_disk = len(self.folded), set(self.early)
 
     @property
     def is_whole(self) -> bool:
         return self.runs == self.todo.job.seeds
 
-    def add(self, piece: Piece) -> None:
-        self.early[piece.runs.start] = piece
+    def add(self, result: ChunkResult) -> None:
+        self.early[result.runs.start] = result
         while self.runs in self.early:
             runs, arrays, sums, moments = self.early.pop(self.runs)
             if sums is not None:
                 fold(sums, self.runs, self.moments)
             self.moments = self.moments if moments is None else moments
-            self.folded.append(Piece(runs, arrays))
+            self.folded.append(ChunkResult(runs, arrays))
             self.runs = runs.stop
 
     def checkpoint(self) -> None:
         """Only what has come in since the last one is written."""
         folder, new = self.todo.checkpoint_folder, self.folded[self.on_disk :]
         if new:
-            arrays = joined([piece.arrays for piece in new]) | {"moments": self.moments}
+            arrays = joined([result.arrays for result in new]) | {"moments": self.moments}
             write_checkpoint(folder, range(new[0].runs.start, self.runs), arrays)
         for runs, arrays, sums, _ in self.early.values():
             if runs.start not in self.early_on_disk and sums is not None:
@@ -66,19 +66,19 @@ class Collector:
 
     def save(self) -> Arrays | str:
         """Gives the arrays, or why they were not saved."""
-        result: Arrays | str
+        outcome: Arrays | str
         try:
-            result = self._arrays()
+            outcome = self._arrays()
         except UserError as error:
-            result = str(error)
-        write_entry(self.todo.path, self.todo.job.config, result)
+            outcome = str(error)
+        write_entry(self.todo.path, self.todo.job.config, outcome)
         own = [self.todo.checkpoint_folder] if self.has_checkpoints else []
         for folder in [*self.todo.leftovers, *own]:
             clear_checkpoints(folder)
-        return result
+        return outcome
 
     def _arrays(self) -> Arrays:
-        arrays, work = joined([piece.arrays for piece in self.folded]), self.work
+        arrays, work = joined([result.arrays for result in self.folded]), self.work
         self._check_replays(arrays)
         arrays["q"] = work.shown(arrays["q"])
         exact = {} if self.todo.job.is_trial else self._references(int(arrays["steps"].sum()))

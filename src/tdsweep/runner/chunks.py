@@ -1,4 +1,4 @@
-"""Stretches of a setting's runs, and how they are joined into the arrays of result.npz."""
+"""Consecutive runs of a setting, and how their results are joined into the arrays of result.npz."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,7 +15,13 @@ AUTO_TABLES, AUTO_TABLE_BYTES = 5, 2_000_000
 KEPT = ("q", "games", "paths")  # beside the curves, the arrays that only the first runs have
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
+    number: int  # of the job
+    job: Job
+    runs: range
+
+
+class ChunkResult(NamedTuple):
     """It has either `sums` or, once it is folded into the runs before it, `moments`."""
 
     runs: range
@@ -84,13 +90,13 @@ def _fold(curves: np.ndarray, before: int, mean: np.ndarray, squares: np.ndarray
             squares[k] += gap * (curves[run, k] - mean[k])
 
 
-def joined(pieces: Sequence[Arrays]) -> Arrays:
+def joined(results: Sequence[Arrays]) -> Arrays:
     """A metric that an earlier version did not work out is left out for all runs."""
-    if len(pieces) == 1:
-        return dict(pieces[0])
+    if len(results) == 1:
+        return dict(results[0])
     arrays = {}
-    for name in (name for name in pieces[-1] if all(name in piece for piece in pieces)):
-        parts = [piece[name] for piece in pieces]
+    for name in (name for name in results[-1] if all(name in result for result in results)):
+        parts = [result[name] for result in results]
         if name == "paths":
             width = max(part.shape[1] for part in parts)
             parts = [
@@ -100,7 +106,7 @@ def joined(pieces: Sequence[Arrays]) -> Arrays:
     return arrays
 
 
-def piece_of(saved: Arrays, work: Workload, first: int) -> Piece:
+def saved_result(saved: Arrays, work: Workload, first: int) -> ChunkResult:
     """The runs of a result.npz, from `first` on."""
     runs, names = (
         len(saved["steps"]),
@@ -113,4 +119,4 @@ def piece_of(saved: Arrays, work: Workload, first: int) -> Piece:
         )
         moments = np.array([mean, std**2 * (runs - 1)])
     arrays = {name: saved[name][first:] for name in names if name in saved}
-    return Piece(range(first, runs), arrays, None, moments)
+    return ChunkResult(range(first, runs), arrays, None, moments)
