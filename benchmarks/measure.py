@@ -13,7 +13,8 @@ import numpy as np
 
 import tdsweep
 from tdsweep.config.arguments import read_command
-from tdsweep.config.planning import make_plan, read_request
+from tdsweep.config.planning import make_plan
+from tdsweep.config.request import read_request
 from tdsweep.runner.preparing import prepared
 from tdsweep.runner.todo import survey
 from tdsweep.runner.workers import Runner

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from tdsweep.config.arguments import read_command
-from tdsweep.config.planning import make_plan, read_request
+from tdsweep.config.planning import make_plan
+from tdsweep.config.request import read_request
 from tdsweep.runner.preparing import prepared
 from tdsweep.runner.todo import survey
 from tdsweep.runner.workers import Runner

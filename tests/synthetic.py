@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from tdsweep.analysis.labels import text
-from tdsweep.analysis.sweep import Sweep, load
+from tdsweep.analysis.loading import load
+from tdsweep.analysis.sweep import Sweep
 from tdsweep.common.keys import GROUPS, flatten
 from tdsweep.store.entries import Arrays, Entry, entry_path, write_entry
 from tdsweep.store.folder import CONFIRMATIONS, SETTINGS, Folder

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from tdsweep.agents.policies.policy import Policy
     from tdsweep.agents.queue import Queue
     from tdsweep.agents.schedules.schedule import Schedule
-    from tdsweep.analysis.sweep import Sweep, load
+    from tdsweep.analysis.loading import load
+    from tdsweep.analysis.sweep import Sweep
     from tdsweep.cli import run, tune
     from tdsweep.commands.solve import solve
     from tdsweep.common.fields import Range
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     **dict.fromkeys(("Agent", "Step", "argmax"), "agents.agent"),
-    **dict.fromkeys(("Sweep", "load"), "analysis.sweep"),
+    "Sweep": "analysis.sweep",
+    "load": "analysis.loading",
     "Policy": "agents.policies.policy",
     "Queue": "agents.queue",
     "solve": "commands.solve",

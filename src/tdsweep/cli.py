@@ -57,7 +57,8 @@ def run(*overrides: "str | Mapping[str, Any]", **keys: Any) -> "Sweep":
     """
     from tdsweep.config.arguments import read_command
     from tdsweep.config.keywords import as_words
-    from tdsweep.config.planning import make_plan, read_request
+    from tdsweep.config.planning import make_plan
+    from tdsweep.config.request import read_request
 
     request = read_request(read_command(as_words([*overrides, keys])))
     plan = make_plan(request)
@@ -104,14 +105,14 @@ def _show(arguments: list[str]) -> bool:
     completing = {"-sc", "--shell-completion"} & set(arguments)
     if not completing and not (command := read_command(arguments)).showing:
         return False
-    from tdsweep.config import hydra_app, planning
+    from tdsweep.config import hydra_app, request
 
     if completing or not (
         command.overrides or command.locating or {"--cfg", "-c"} & {*command.showing}
     ):
         hydra_app.hydra_main(arguments, {})
     else:
-        hydra_app.show(planning.read_request(command))
+        hydra_app.show(request.read_request(command))
     return True
 
 

@@ -9,8 +9,8 @@ from synthetic import add, config_of, save, write
 
 import tdsweep
 from tdsweep.analysis.findings import find
+from tdsweep.analysis.loading import load
 from tdsweep.analysis.ranges import beyond
-from tdsweep.analysis.sweep import load
 from tdsweep.store.entries import RESULT
 
 

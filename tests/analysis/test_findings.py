@@ -12,9 +12,9 @@ from tdsweep.analysis.comparisons import compare, compare_algorithms
 from tdsweep.analysis.environments import across_environments
 from tdsweep.analysis.findings import find
 from tdsweep.analysis.importance import NOISE, importance
+from tdsweep.analysis.loading import load
 from tdsweep.analysis.parts import Part
 from tdsweep.analysis.settings import group_by, pool
-from tdsweep.analysis.sweep import load
 from tdsweep.analysis.winners import hold_contest
 from tdsweep.store.entries import Entry
 

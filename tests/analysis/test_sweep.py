@@ -7,7 +7,7 @@ import pytest
 import scipy.stats
 from synthetic import add, config_of, grid, save, write
 
-from tdsweep.analysis.sweep import load
+from tdsweep.analysis.loading import load
 from tdsweep.common.errors import UserError
 from tdsweep.store.entries import RESULT
 

@@ -15,7 +15,7 @@ from driving import COMMAND, assert_identical, held_after, plan, saved, shell
 
 import tdsweep
 from tdsweep.config.arguments import read_command
-from tdsweep.config.planning import read_request
+from tdsweep.config.request import read_request
 from tdsweep.runner import launchers
 from tdsweep.runner.preparing import prepared
 from tdsweep.runner.progress import Progress

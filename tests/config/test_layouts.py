@@ -13,7 +13,7 @@ from driving import ROOT, configs, plan, shell
 import tdsweep
 from tdsweep.common.keys import flatten
 from tdsweep.config.arguments import read_command
-from tdsweep.config.planning import read_request
+from tdsweep.config.request import read_request
 
 STOCK = """
 import json, hydra

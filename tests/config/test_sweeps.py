@@ -17,7 +17,7 @@ from tdsweep.config.arguments import read_command
 from tdsweep.config.expansion import expand
 from tdsweep.config.hydra_app import for_hydra
 from tdsweep.config.hydra_setup import CONF, VERSION_BASE
-from tdsweep.config.planning import read_request
+from tdsweep.config.request import read_request
 from tdsweep.config.values import render
 
 

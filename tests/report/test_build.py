@@ -10,7 +10,7 @@ from rich.console import Console
 from synthetic import add, config_of, save, write
 
 from tdsweep.analysis.findings import find
-from tdsweep.analysis.sweep import load
+from tdsweep.analysis.loading import load
 from tdsweep.cli import main
 from tdsweep.report.build import write_report
 from tdsweep.report.terminal import show

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from synthetic import add, bowl, write
 
 from tdsweep.analysis.curves import read_curve
-from tdsweep.analysis.sweep import load
+from tdsweep.analysis.loading import load
 from tdsweep.common.errors import UserError
 from tdsweep.report import figures
 from tdsweep.report.drawing.scales import on_scale

@@ -5,7 +5,7 @@ from driving import plan, todos, train
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdsweep.runner import batches, limits, results
+from tdsweep.runner import batches, collector, limits
 from tdsweep.runner import workers as runner
 from tdsweep.runner.memory import memory_limit
 from tdsweep.runner.preparing import prepared
@@ -42,7 +42,7 @@ def test_workers_wait_for_a_slow_disk_and_hoard_nothing(monkeypatch):
         unsaved.pop()
 
     monkeypatch.setattr(runner, "compute", lambda *work: unsaved.append(1) or compute(*work))
-    monkeypatch.setattr(results, "write_entry", write_slowly)
+    monkeypatch.setattr(collector, "write_entry", write_slowly)
     monkeypatch.setattr(batches, "MOST_RUNS", 1)
     jobs = prepared(plan("alpha=linspace(0.1,1,60) seeds=1 episodes=5").jobs)
     assert len(list(runner.Runner(2).run(todos(jobs)))) == 60

@@ -2,9 +2,7 @@
 
 import html
 import math
-import re
 from collections import ChainMap
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,9 +15,9 @@ from tdsweep.analysis.axes import Axes, find_axes
 from tdsweep.analysis.comparisons import compare_algorithms
 from tdsweep.analysis.curves import Curve, read_curve
 from tdsweep.analysis.filters import Where, check_keys, keep
-from tdsweep.analysis.labels import describe, levels, order, shorten_contents
+from tdsweep.analysis.labels import describe, levels
 from tdsweep.analysis.names import Names
-from tdsweep.analysis.parts import Known, Part
+from tdsweep.analysis.parts import Part
 from tdsweep.analysis.searches import Searched, read_searches
 from tdsweep.analysis.settings import SavedSetting, group_by, pool, signature
 from tdsweep.analysis.sources import Sources
@@ -30,7 +28,6 @@ from tdsweep.metrics import CURVES, METRICS
 from tdsweep.metrics.metric import split_metric
 from tdsweep.store.folder import CONFIRMATIONS
 from tdsweep.store.plans import SavedPlan
-from tdsweep.store.upgrades import STEP_WEIGHTED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -146,7 +143,7 @@ class Sweep:
             return self
         check_keys(where, (setting.keys for setting in self.settings))
         settings = keep(self.settings, where, lambda setting, key: setting.at([key]))
-        if metric and _checked(metric, settings):
+        if metric and checked_metric(metric, settings):
             settings = [setting.judged_by(metric) for setting in settings]
         return replace(self, settings=settings)
 
@@ -210,67 +207,7 @@ class Sweep:
         return replace(setting, parts=fresh.parts, values=fresh.values, scores=fresh.scores)
 
 
-def load(
-    *paths: str | Path,
-    metric: str | None = None,
-    where: Where | None = None,
-    known: Known | None = None,
-    metrics: Mapping[str, str] = {},
-) -> Sweep:
-    """Open saved sweeps as one, keeping the settings that match `where`.
-
-    `known` holds, by path, the config and small arrays of entries that need no reading.
-    `metrics` replaces the saved metrics of some questions.
-    """
-    if not all(isinstance(path, str | Path) for path in paths):
-        raise UserError(
-            'Give each folder as an argument of its own: load("a", "b"), or load(*paths).'
-        )
-    if not paths:
-        raise UserError("No folder was given. Name a sweep, such as outputs/latest.")
-    sources = Sources.of(paths, where or {})
-    parts, metric = sources.settings(where or {}, known), metric or sources.metric
-    metric = metric and re.sub(r"(?<![^:])[^:]*\.py:", "", metric)  # a function goes by its name
-    latest = {s.folder.path: s.plans[-1] for s in sources.each if s.plans}
-    saved = ChainMap(*(plan.metrics for plan in latest.values()))
-    chosen: dict[str, str] = {}
-    for part in parts:
-        default = saved.get(part.question) or latest.get(part.home, SavedPlan()).metric
-        chosen.setdefault(part.question, metrics.get(part.question, default))
-    sources.metric = metric or next((m for q, m in metrics.items() if m != saved.get(q)), None)
-    settings = list(pool(parts, lambda p: metric or chosen[p.question], sources.apart).values())
-    if metric:
-        _checked(metric, settings)
-    else:
-        _replace_unfit_metrics(settings)
-    sources.algorithms = levels(settings, "algo")
-    sweep = Sweep(arranged(settings), sources)
-    sweep.read_extras()
-    return sweep
-
-
-def _replace_unfit_metrics(settings: list[SavedSetting]) -> None:
-    """A saved metric may now have another name, or a filter may have left it nothing to judge."""
-    renamed = {
-        s.parts[0].question
-        for s in settings
-        if s.metric not in s.scores and STEP_WEIGHTED.get(s.metric) in s.scores
-    }
-    for setting in settings:
-        if setting.parts[0].question in renamed:
-            setting.metric = STEP_WEIGHTED[setting.metric]
-    if not any(s.is_judged_by(s.metric) for s in settings) and (there := _judging(settings)):
-        for setting in settings:
-            setting.metric = there[0]
-
-
-def arranged(settings: list[SavedSetting]) -> list[SavedSetting]:
-    shorten_contents(settings)
-    keys = find_axes(settings).swept
-    return sorted(settings, key=lambda setting: [order(value) for value in setting.at(keys)])
-
-
-def _judging(settings: list[SavedSetting]) -> list[str]:
+def judging(settings: list[SavedSetting]) -> list[str]:
     return [
         name
         for name in tables.metrics_of(settings)
@@ -278,8 +215,8 @@ def _judging(settings: list[SavedSetting]) -> list[str]:
     ]
 
 
-def _checked(metric: str, settings: list[SavedSetting]) -> str:
-    name, there = split_metric(metric)[0], _judging(settings)
+def checked_metric(metric: str, settings: list[SavedSetting]) -> str:
+    name, there = split_metric(metric)[0], judging(settings)
     if name not in (*METRICS, *tables.metrics_of(settings)):
         fix = (
             "To work out a new function, run the sweep's command with it." if ".py" in name else ""

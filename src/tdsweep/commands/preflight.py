@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from tdsweep.common.errors import UserError, suggest
 from tdsweep.common.keys import key_of
 from tdsweep.common.phrases import count
-from tdsweep.config.planning import Plan, Request
+from tdsweep.config.planning import Plan
+from tdsweep.config.request import Request
 from tdsweep.config.setting import Job
 from tdsweep.metrics.metric import CURVES, HOW_TO_GET, METRICS, split_metric
 from tdsweep.runner import limits

@@ -16,7 +16,8 @@ from tdsweep.common.phrases import count
 from tdsweep.common.validation import checked
 from tdsweep.config.arguments import read_command
 from tdsweep.config.classes import Classes
-from tdsweep.config.planning import make_plan, read_request
+from tdsweep.config.planning import make_plan
+from tdsweep.config.request import read_request
 from tdsweep.config.setting import Count, Job, Workers
 from tdsweep.config.validation import Validator
 from tdsweep.config.values import render

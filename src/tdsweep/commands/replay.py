@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tdsweep.analysis.sweep import load
+from tdsweep.analysis.loading import load
 from tdsweep.common.errors import UserError
 from tdsweep.common.fields import Range
 from tdsweep.common.phrases import count

@@ -30,7 +30,7 @@ def publish(
 
 
 def opened(paths: Sequence[str], keys: Mapping[str, str]) -> "Sweep":
-    from tdsweep.analysis.sweep import load
+    from tdsweep.analysis.loading import load
 
     where = {key: _items(value) for key, value in keys.items() if key not in _OWN_KEYS}
     return load(*paths, metric=keys.get("metric"), where=where)

@@ -15,7 +15,8 @@ from tdsweep.common.errors import UserError
 from tdsweep.common.validation import checked
 from tdsweep.config.arguments import Override, read_command
 from tdsweep.config.keywords import as_words
-from tdsweep.config.planning import make_plan, read_request
+from tdsweep.config.planning import make_plan
+from tdsweep.config.request import read_request
 from tdsweep.runner.building import build_task
 from tdsweep.runner.references import table_of
 from tdsweep.store.outputs import new_folder

@@ -16,7 +16,8 @@ from tdsweep.common.errors import Unfit, UserError
 from tdsweep.common.keys import key_of
 from tdsweep.common.phrases import count
 from tdsweep.config.classes import as_file
-from tdsweep.config.planning import Plan, Request
+from tdsweep.config.planning import Plan
+from tdsweep.config.request import Request
 from tdsweep.config.spaces import Space
 from tdsweep.runner import blend, launchers, limits
 from tdsweep.runner.bar import errors

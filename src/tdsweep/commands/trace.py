@@ -11,7 +11,8 @@ from tdsweep.common.fields import Range
 from tdsweep.common.phrases import count
 from tdsweep.common.validation import checked
 from tdsweep.config.arguments import read_command
-from tdsweep.config.planning import make_plan, read_request
+from tdsweep.config.planning import make_plan
+from tdsweep.config.request import read_request
 from tdsweep.config.setting import Job
 from tdsweep.runner.preparing import with_copies
 from tdsweep.runner.stepping import Enough, Stepper, step_through

@@ -22,7 +22,7 @@ from tdsweep.config.expansion import expand
 from tdsweep.config.grids import Axis
 from tdsweep.config.hydra_setup import CONF, VERSION_BASE, our_hydra
 from tdsweep.config.patching import Base
-from tdsweep.config.planning import Request
+from tdsweep.config.request import Request
 from tdsweep.config.values import render
 
 # For each of Hydra's sweepers that optimises: its key, and the values for lower and for higher.

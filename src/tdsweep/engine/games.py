@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdsweep.agents.agent import argmax
-from tdsweep.engine.instances import copy_into, local, put_back
+from tdsweep.engine.access import copy_into, local, put_back
 from tdsweep.engine.loop import NOW
 from tdsweep.engine.proxies import COPY, RESUME, TaskProxy
 from tdsweep.engine.run import BAD_STEP, hide, is_below

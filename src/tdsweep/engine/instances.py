@@ -3,8 +3,7 @@
 `self.x` is one load, and methods are inlined, so a class costs nothing beside local variables.
 """
 
-import copy
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numba
@@ -28,7 +27,7 @@ from tdsweep.engine.indexing import Member
 from tdsweep.engine.layout import CLEARED, LATER, Array, Fixed, Layout, methods_of
 from tdsweep.numerics import reach
 from tdsweep.numerics.compiling import helper
-from tdsweep.numerics.intrinsics import WORD, compiled_as
+from tdsweep.numerics.intrinsics import WORD
 
 _NUMBERS = {"d": types.float64, "q": types.int64, "Q": types.uint64, "?": types.boolean}
 
@@ -142,7 +141,7 @@ def _lower_calls_of(name: str) -> None:
         return function(builder, values)
 
 
-def _address(builder: Any, this: Any, word: int, kind: Any = WORD) -> Any:
+def word_address(builder: Any, this: Any, word: int, kind: Any = WORD) -> Any:
     first, stride = builder.extract_value(this, 0), builder.extract_value(this, 1)
     place = builder.gep(first, [builder.mul(stride, WORD(word))], inbounds=True)
     return builder.bitcast(place, kind.as_pointer())
@@ -153,25 +152,29 @@ def instance_at(builder: Any, first: Any, stride: Any) -> Any:
 
 
 @lower_getattr_generic(Instance)
-def _get(context: Any, builder: Any, owner: Instance, this: Any, name: str) -> Any:
+def get_member(context: Any, builder: Any, owner: Instance, this: Any, name: str) -> Any:
     if name not in owner.members:  # a method, which is bound to the same value
         return this
     at, kind, typed = owner.members[name]
     if isinstance(kind, Layout):
-        return instance_at(builder, _address(builder, this, at), builder.extract_value(this, 1))
+        return instance_at(builder, word_address(builder, this, at), builder.extract_value(this, 1))
     if isinstance(kind, Fixed):
         return context.get_constant_generic(builder, types.unliteral(typed), kind.value)
     if isinstance(kind, Array):
-        return _array(context, builder, this, at, kind, typed)
+        return member_array(context, builder, this, at, kind, typed)
     if kind.code == "?":
-        return builder.trunc(builder.load(_address(builder, this, at)), ir.IntType(1))
+        return builder.trunc(builder.load(word_address(builder, this, at)), ir.IntType(1))
     number = context.get_value_type(_NUMBERS[kind.code])
-    items = [builder.load(_address(builder, this, at + k, number)) for k in range(kind.length or 1)]
+    items = [
+        builder.load(word_address(builder, this, at + k, number)) for k in range(kind.length or 1)
+    ]
     return items[0] if kind.length is None else context.make_tuple(builder, typed, items)
 
 
-def _array(context: Any, builder: Any, this: Any, at: int, kind: Array, typed: Any) -> Any:
-    start, *shape = (builder.load(_address(builder, this, at + k)) for k in range(1 + kind.ndim))
+def member_array(context: Any, builder: Any, this: Any, at: int, kind: Array, typed: Any) -> Any:
+    start, *shape = (
+        builder.load(word_address(builder, this, at + k)) for k in range(1 + kind.ndim)
+    )
     if kind.last is not None:
         shape[-1] = WORD(kind.last)
     strides = [WORD(kind.dtype.itemsize)]
@@ -181,7 +184,7 @@ def _array(context: Any, builder: Any, this: Any, at: int, kind: Array, typed: A
     data = builder.inttoptr(start, array.data.type)
     owner = None  # so that no references are counted
     if kind.rebound:
-        owner = builder.load(_address(builder, this, at + 1 + kind.ndim, cgutils.voidptr_t))
+        owner = builder.load(word_address(builder, this, at + 1 + kind.ndim, cgutils.voidptr_t))
     populate_array(array, data, shape, strides, strides[-1], owner)
     if kind.rebound:
         context.nrt.incref(builder, typed, array._getvalue())
@@ -189,7 +192,7 @@ def _array(context: Any, builder: Any, this: Any, at: int, kind: Array, typed: A
 
 
 @lower_setattr_generic(Instance)
-def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+def set_member(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
     (owner, given), (this, value) = signature.args, values
     at, kind, typed = owner.members[name]
     if isinstance(kind, Fixed) and name == CLEARED:
@@ -211,7 +214,7 @@ def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> 
     for k, item in enumerate(
         [value] if kind.length is None else cgutils.unpack_tuple(builder, value)
     ):
-        builder.store(item, _address(builder, this, at + k, item.type))
+        builder.store(item, word_address(builder, this, at + k, item.type))
 
 
 def _set_array(
@@ -220,7 +223,7 @@ def _set_array(
     (at, kind, typed), new = member, context.make_array(given)(context, builder, value)
     start = builder.ptrtoint(new.data, WORD)
     if not kind.rebound:  # as after +=
-        moved = builder.icmp_unsigned("!=", start, builder.load(_address(builder, this, at)))
+        moved = builder.icmp_unsigned("!=", start, builder.load(word_address(builder, this, at)))
         with cgutils.if_unlikely(builder, moved):
             fix = "this array cannot be replaced here. Write into it, with [:] ="
             context.call_conv.return_user_exc(builder, ValueError, (fix,))
@@ -232,76 +235,10 @@ def _set_array(
         True,
     ):
         raise TypingError("an array is replaced by one of another kind")
-    old = _array(context, builder, this, at, kind, typed)
+    old = member_array(context, builder, this, at, kind, typed)
     context.nrt.incref(builder, given, value)
     for _ in range(2):  # our own reference, and the attribute's
         context.nrt.decref(builder, typed, old)
     words = start, *cgutils.unpack_tuple(builder, new.shape), builder.ptrtoint(new.meminfo, WORD)
     for k, word in enumerate(words):
-        builder.store(word, _address(builder, this, at + k))
-
-
-def copy_into(target: Any, source: Any) -> None:
-    """Make an object, and what its arrays hold, like another of its class."""
-    vars(target).update(copy.deepcopy(vars(source)))
-
-
-@compiled_as(copy_into, lambda target, source: types.none(target, source))
-def _copy_into(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    (target, source), (there, here) = signature.args, values
-    for name, (at, kind, typed) in target.members.items():
-        if isinstance(kind, Fixed) or name not in source.members:
-            continue
-        value, given = _get(context, builder, source, here, name), source.members[name][2]
-        if isinstance(kind, Layout):
-            inner = _get(context, builder, target, there, name), value
-            _copy_into(context, builder, types.none(typed, given), inner)
-        elif not isinstance(kind, Array):
-            _set(context, builder, types.none(target, given), (there, value), name)
-        elif kind.writable:
-            old = context.make_array(typed)(
-                context, builder, _array(context, builder, there, at, kind, typed)
-            )
-            new = context.make_array(given)(context, builder, value)
-            cgutils.raw_memcpy(builder, old.data, new.data, old.nitems, old.itemsize)
-    return context.get_dummy_value()
-
-
-def put_back(objects: Any, index: int, one: Any) -> None:
-    """Keep what has become of a `local` copy."""
-
-
-@compiled_as(put_back, lambda words, index, one: types.none(words, types.intp, one))
-def _put_back(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    row = _row_of(context, builder, signature, values, copied=False)
-    for word in range(signature.args[0].size):
-        builder.store(
-            builder.load(_address(builder, values[2], word)), _address(builder, row, word)
-        )
-    return context.get_dummy_value()
-
-
-def item(objects: Any, index: int) -> Any:
-    return objects[index]
-
-
-def local(objects: Any, index: int) -> Any:
-    """The same. Compiled, it is a copy on the stack, whose numbers can live in registers."""
-    return objects[index]
-
-
-def _row_of(context: Any, builder: Any, signature: Any, values: Any, copied: bool) -> Any:
-    words = signature.args[0]
-    data = context.make_array(words)(context, builder, values[0]).data
-    first = builder.gep(data, [builder.mul(values[1], WORD(words.size))], inbounds=True)
-    if copied:
-        stack = cgutils.alloca_once(builder, ir.ArrayType(WORD, words.size))
-        source, first = first, builder.bitcast(stack, first.type)
-        cgutils.raw_memcpy(builder, first, source, WORD(words.size), 8, 8)
-    return instance_at(builder, first, WORD(1))
-
-
-for _function in (item, local):
-    compiled_as(_function, lambda words, index: words.instance(words, types.intp))(
-        partial(_row_of, copied=_function is local)
-    )
+        builder.store(word, word_address(builder, this, at + k))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tdsweep.agents.agent import Step
-from tdsweep.engine.instances import item, local, put_back
+from tdsweep.engine.access import item, local, put_back
 from tdsweep.engine.recorder import Episode, Recorder
 from tdsweep.engine.run import Run
 

@@ -1,4 +1,4 @@
-"""Gather the results of a job's chunks, in the order of their runs, into the arrays of result.npz."""
+"""Gather the results of a job's chunks, in order, into the arrays of result.npz."""
 
 from typing import Any
 

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from tdsweep.common.errors import UserError
 from tdsweep.common.sources import digest
 from tdsweep.config import hydra_app
-from tdsweep.config.planning import Request
+from tdsweep.config.request import Request
 from tdsweep.config.setting import Execution, Job
 from tdsweep.config.validation import Validator
 from tdsweep.runner.preparing import prepared

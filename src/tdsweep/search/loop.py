@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tdsweep.analysis.loading import load
 from tdsweep.analysis.parts import small
-from tdsweep.analysis.sweep import Sweep, load
+from tdsweep.analysis.sweep import Sweep
 from tdsweep.common.errors import UserError
 from tdsweep.common.phrases import count
 from tdsweep.config.setting import Job

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tdsweep.engine.instances import item, local, put_back
+from tdsweep.engine.access import item, local, put_back
 from tdsweep.engine.lanes.memory import (
     LANES,
     attempt,

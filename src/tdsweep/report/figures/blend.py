@@ -8,9 +8,10 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from tdsweep.analysis import tables
+from tdsweep.analysis.loading import arranged
 from tdsweep.analysis.parts import Part
 from tdsweep.analysis.settings import pool, signature
-from tdsweep.analysis.sweep import Sweep, arranged
+from tdsweep.analysis.sweep import Sweep
 from tdsweep.metrics import METRICS
 from tdsweep.report.drawing.canvas import NothingToDraw, Target
 from tdsweep.report.drawing.kinds import ExactFields, figure
