@@ -1,9 +1,9 @@
 """Train a batch of runs, and play their greedy games: the engine's two doors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy, deepcopy
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from tdsweep.engine.layout import LATER, Flat, Numbers
 from tdsweep.engine.loop import train_each
 from tdsweep.engine.meters import Meter
 from tdsweep.engine.proxies import TaskProxy
-from tdsweep.engine.recorder import Recorder
+from tdsweep.engine.recorder import Curves, Recorder
 from tdsweep.engine.run import Run
 from tdsweep.engine.samplers import sampler
 from tdsweep.engine.watching import Log, means
@@ -30,15 +30,18 @@ FULL_BATCH = LANES  # with fewer runs, some lanes idle
 
 
 class Trained(NamedTuple):
-    q: np.ndarray  # [run, state, action]
+    """Its curves are the recorder's, the meter's and the logs, in that order."""
+
+    padded: np.ndarray  # `q` with the lanes' row for termination, so that games need no copy
     tallies: dict[str, np.ndarray]  # [run], for each of the recorder's and the meter's floats
-    totals: (
-        np.ndarray
-    )  # [run, curve]: its sum over the clock. The recorder's, the meter's, the logs
+    totals: np.ndarray  # [run, curve]: its sum over the clock
     curves: np.ndarray  # [run, point, curve]: its sum within each point
     logs: np.ndarray  # [whole run or last tenth, run, log]: its mean
     tasks: list[tuple[slice, Copies, str]]  # where each run's own instance is
-    padded: np.ndarray  # `q` with a further row, as it lies in memory: games then need no copy
+
+    @property
+    def q(self) -> np.ndarray:
+        return self.padded[:, :-1]
 
 
 class _LanesFailed(Exception):
@@ -79,53 +82,71 @@ def _train(
     as_python: bool,
     in_lanes: bool,
 ) -> Trained:
-    def room(part: object, *names: str) -> dict[str, np.ndarray]:
-        arrays = {name: getattr(part, name) for name in names}
-        return {name: np.zeros((len(streams), *a.shape), a.dtype) for name, a in arrays.items()}
-
-    states, actions, log = runs[0].agent.states, runs[0].agent.actions, runs[0].watch
-    q = np.zeros((len(streams), states + 1, actions))  # the lanes need a row for termination
-    notes = room(recorder, "curves", "sums")
-    logs = room(log, "curves", "sums", "tallies", "latest") if isinstance(log, Log) else {}
-    meter = runs[0].meter
-    metered = room(meter, "curves", "sums") if isinstance(meter, Meter) else {}
-    recorders = Copies([(recorder, Flat(recorder))], [len(q)], notes, as_python)
-    flats, first, tasks = [_flat(run, in_lanes) for run in runs], 0, []
+    agent, log, meter, size = runs[0].agent, runs[0].watch, runs[0].meter, len(streams)
+    q, notes = np.zeros((size, agent.states + 1, agent.actions)), _room(recorder, size)
+    logs = _room(log, size, "tallies", "latest") if isinstance(log, Log) else {}
+    metered = _room(meter, size) if isinstance(meter, Meter) else {}
+    recorders, tasks = Copies([(recorder, Flat(recorder))], [size], notes, as_python), []
 
     def progress() -> float:
         return recorders.column("now").mean() / recorder.end
 
-    for _, alike in groupby(range(len(flats)), key=lambda k: flats[k][1].layout):
-        members = list(alike)
-        group, sizes = [flats[k] for k in members], [counts[k] for k in members]
-        own, first = slice(first, first + sum(sizes)), first + sum(sizes)
-        path = "" if isinstance(group[0][0], Run) else "run."
+    for own, group, sizes in _alike([_flat(run, in_lanes) for run in runs], counts):
+        path = "" if isinstance(group[0][0], Run) else "run."  # from a lane to its run
         placed = {f"watch.{name}": array[own] for name, array in logs.items()}
         placed |= {f"meter.{name}": array[own] for name, array in metered.items()}
         copies = Copies(group, sizes, placed | {f"{path}agent.q": q[own, :-1]}, as_python)
-        arguments: tuple = copies.items, recorders.rows(own), streams[own]
-        loop: Any = train_in_lanes if path else train_each
-        try:
-            arguments += (q[own].reshape(-1),) * bool(path)
-            done = own.start + watched(loop, arguments, as_python, watch, progress)
-        except Exception as error:
-            if path and hasattr(error, "place") and not isinstance(error, compiling.Uncompilable):
-                raise _LanesFailed from None
-            raise
+        arguments = copies.items, recorders.rows(own), streams[own]
+        if path:
+            done = own.start + _in_lanes((*arguments, q[own].reshape(-1)), watch, progress)
+        else:
+            done = own.start + watched(train_each, arguments, as_python, watch, progress)
         tasks.append((slice(own.start, done), copies, f"{path}task"))
         if done < own.stop:
             break
-    floats = (name for name, _, kind in recorders.layout.members if kind == Numbers("d"))
-    tallies = {name: recorders.column(name)[:done] for name in floats}
-    for name, value in vars(meter).items() if metered else ():
-        if name not in tallies and isinstance(value, float | tuple):
-            columns = [copies.column(f"meter.{name}") for _, copies, _ in tasks]
-            tallies[name] = np.concatenate(columns)[:done]
+
+    tallies = _tallies(recorders, meter, [copies for _, copies, _ in tasks])
+    tallies = {name: values[:done] for name, values in tallies.items()}
     if others := [one for one in (metered, logs) if one]:
         notes = {n: np.concatenate([one[n] for one in (notes, *others)], axis=2) for n in notes}
     logged = means(logs["tallies"], logs["latest"])[:, :done] if logs else np.zeros((2, done, 0))
-    totals, curves = notes["sums"][:done, 0], notes["curves"][:done]
-    return Trained(q[:done, :-1], tallies, totals, curves, logged, tasks, q[:done])
+    return Trained(
+        q[:done], tallies, notes["sums"][:done, 0], notes["curves"][:done], logged, tasks
+    )
+
+
+def _room(owner: Curves, runs: int, *more: str) -> dict[str, np.ndarray]:
+    """Arrays [run, ...] for its copies to write into."""
+    arrays = {name: getattr(owner, name) for name in ("curves", "sums", *more)}
+    return {name: np.zeros((runs, *one.shape), one.dtype) for name, one in arrays.items()}
+
+
+def _alike(
+    flats: Sequence[tuple[object, Flat]], counts: Sequence[int]
+) -> Iterator[tuple[slice, Sequence[tuple[object, Flat]], Sequence[int]]]:
+    """Neighbours that have one layout, and so one kernel: their runs, themselves, their counts."""
+    first = 0
+    for _, members in groupby(zip(flats, counts, strict=True), key=lambda one: one[0][1].layout):
+        group, sizes = zip(*members, strict=True)
+        yield slice(first, first := first + sum(sizes)), group, sizes
+
+
+def _in_lanes(arguments: tuple, watch: Watcher | None, progress: Callable[[], float]) -> int:
+    try:
+        return watched(train_in_lanes, arguments, False, watch, progress)
+    except Exception as error:
+        if hasattr(error, "place") and not isinstance(error, compiling.Uncompilable):
+            raise _LanesFailed from None
+        raise
+
+
+def _tallies(recorders: Copies, meter: object, runs: Sequence[Copies]) -> dict[str, np.ndarray]:
+    floats = (name for name, _, kind in recorders.layout.members if kind == Numbers("d"))
+    tallies = {name: recorders.column(name) for name in floats}
+    for name, value in vars(meter).items():
+        if name not in tallies and isinstance(value, float | tuple):
+            tallies[name] = np.concatenate([own.column(f"meter.{name}") for own in runs])
+    return tallies
 
 
 def _flat(run: Run, in_lanes: bool) -> tuple[object, Flat]:
@@ -165,13 +186,7 @@ def play(
     players = Copies([(player, Flat(player))], [len(q)], {}, as_python)
     for own, copies, path in () if is_modelled else tasks:
         players.take_over(own, "task", copies, path)
-    arguments = (
-        players.items,
-        np.ascontiguousarray(q),
-        states or q.shape[1],
-        streams,
-        traced,
-        result,
-    )
+    tables = np.ascontiguousarray(q), states or q.shape[1]
+    arguments = players.items, *tables, streams, traced, result
     watched(play_each, arguments, as_python, watch, lambda: 1.0)
     return result._replace(paths=paths[:-1])

@@ -25,18 +25,8 @@ from tdsweep.tasks.solvers import Solution
 from tdsweep.tasks.task import Task
 
 RESERVED = (
-    "steps",
-    "diverged",
-    "q",
-    "games",
-    "paths",
-    "moves",
-    "moments",
-    "edges",
-    "optimum",
-    "beta",
-    "layout",
-    "exact_q",
+    *("steps", "diverged", "q", "games", "paths", "moves", "moments", "edges", "optimum"),
+    *("beta", "layout", "exact_q"),
 )
 EPISODES_PER_GAME, STEPS_PER_GAME, MOST_AUTO_GAMES = 100, 10_000, 100
 
@@ -190,6 +180,13 @@ class Scoring:
     @cached_property
     def curves(self) -> tuple[str, ...]:
         return (*within(self.scope, CURVES), *self.logs)
+
+    @cached_property
+    def recorded_curves(self) -> tuple[str, ...]:
+        """All that the loop fills, of which `curves` are kept."""
+        metered = Meter.curve_names if self.is_metered else ()
+        games = ("greedy_returns",) if self.scope.plays_meanwhile else ()
+        return *self.recorder().curve_names, *metered, *self.logs, *games
 
     @cached_property
     def length_direction(self) -> int | None:

@@ -14,8 +14,8 @@ from tdsweep.common.errors import UserError
 from tdsweep.config.setting import Job, Scorer
 from tdsweep.config.user_code import explain
 from tdsweep.engine.calling import Watcher
-from tdsweep.engine.meters import Meter
-from tdsweep.engine.training import play, train
+from tdsweep.engine.games import Games
+from tdsweep.engine.training import Trained, play, train
 from tdsweep.metrics.metric import METRICS, Runs
 from tdsweep.numerics import generators
 from tdsweep.numerics.streams import stream_starts
@@ -66,67 +66,49 @@ def _told(error: Exception, job: Job) -> str:
 def _compute(
     work: Workload, chunks: Sequence[Chunk], watch: Watcher
 ) -> Iterator[ChunkResult | None]:
+    trained, games = _train_and_play(work, chunks, watch)
+    names = work.recorded_curves
+    scores, q, sums = _scores(work, trained, games), trained.q, trained.curves
+    if work.curves != names:
+        sums = sums.take([names.index(name) for name in work.curves], axis=2)
+    first = paths = 0
+    for _, job, runs in chunks:
+        own, done = slice(first, first + len(runs)), runs[: max(len(q) - first, 0)]
+        kept, tables = (
+            len(done[: max(count - runs.start, 0)])
+            for count in (kept_runs(job), kept_tables(job, work))
+        )
+        arrays = {name: scores[name][own] for name in scores} | {"q": q[own][:tables].copy()}
+        if games:
+            arrays["games"] = games.returns[own][:kept].copy()
+        if games and work.draws_paths:
+            own_paths = games.paths[paths : paths + tables]
+            arrays["paths"] = own_paths[:, : (own_paths >= 0).sum(axis=1).max(initial=0)]
+        arrays |= own_curves(job, work, sums[own][:kept])
+        arrays |= {one.name: _own_scores(one, work, q[own], sums[own]) for one in job.scorers}
+        yield ChunkResult(done, arrays, sums[own]) if done else None
+        first, paths = own.stop, paths + tables
+
+
+def _train_and_play(
+    work: Workload, chunks: Sequence[Chunk], watch: Watcher
+) -> tuple[Trained, Games | None]:
     jobs, sizes = [one.job for one in chunks], [len(one.runs) for one in chunks]
     index = np.concatenate([np.arange(one.runs.start, one.runs.stop) for one in chunks])
     orders = [(job.seed, job.fresh, kept_tables(job, work)) for job in jobs]
     seed, fresh, tables = np.repeat(orders, sizes, 0).T
-    streams, recorder = stream_starts(seed, index, fresh), work.recorder()
-    draws_paths, games = work.draws_paths, None
+    streams = stream_starts(seed, index, fresh)
     rehearse_here(jobs[0])
     with staged(work, jobs[0]) as stage:
         runs = [stage.run(job.setting) for job in jobs]
-        q, tallies, totals, sums, logged, tasks, padded = train(
-            runs, sizes, streams, recorder, watch, stage.as_python
-        )
+        trained = train(runs, sizes, streams, work.recorder(), watch, stage.as_python)
         if jobs[0].setting.algo.code and work.is_masked:
-            check_masks(q)
-        has_table = (index < tables)[: len(q)]
-        if work.games:
-            traced = has_table & draws_paths
-            games = play(
-                stage.player(),
-                padded,
-                streams,
-                work.games,
-                traced,
-                tasks,
-                watch,
-                stage.as_python,
-                q.shape[1],
-            )
-    names = (*recorder.curve_names, *(Meter.curve_names if work.is_metered else ()))
-    names += (*work.logs, *["greedy_returns"] * work.scope.plays_meanwhile)
-    curves, start = (
-        _Means(sums, names, np.diff(work.edges)),
-        work.exact.start if work.exact else None,
-    )
-    by_name = dict(zip(names, totals.T, strict=True))
-    scores = _scores(
-        work, Runs(work.scope, work.budget.amount, tallies, by_name, curves, q, games, start)
-    )
-    scores |= dict(
-        zip(
-            work.log_metrics,
-            (one[:, k] for one in logged for k in range(len(work.logs))),
-            strict=True,
-        )
-    )
-    if work.curves != names:
-        sums = sums.take([names.index(name) for name in work.curves], axis=2)
-    first = paths = 0
-    for one in chunks:
-        own, done = slice(first, first + len(one.runs)), one.runs[: max(len(q) - first, 0)]
-        kept, count = max(kept_runs(one.job) - done.start, 0), int(has_table[own].sum())
-        arrays = {name: scores[name][own] for name in scores} | {"q": q[own][:count].copy()}
-        if games:
-            arrays["games"] = games.returns[own][:kept].copy()
-        if games and draws_paths:
-            own_paths = games.paths[paths : paths + count]
-            arrays["paths"] = own_paths[:, : (own_paths >= 0).sum(axis=1).max(initial=0)]
-        arrays |= own_curves(one.job, work, sums[own][:kept])
-        arrays |= {s.name: _own_scores(s, work, q[own], sums[own]) for s in one.job.scorers}
-        yield ChunkResult(done, arrays, sums[own]) if done else None
-        first, paths = own.stop, paths + count
+            check_masks(trained.q)
+        if not work.games:
+            return trained, None
+        traced = (index < tables)[: len(trained.q)] & work.draws_paths
+        how = traced, trained.tasks, watch, stage.as_python, work.shape[0]
+        return trained, play(stage.player(), trained.padded, streams, work.games, *how)
 
 
 def _own_scores(scorer: Scorer, work: Workload, q: np.ndarray, sums: np.ndarray) -> np.ndarray:
@@ -155,10 +137,18 @@ class _Means(dict[str, np.ndarray]):
         return self.sums[..., self.names.index(name)] / self.widths
 
 
-def _scores(work: Workload, runs: Runs) -> dict[str, np.ndarray]:
+def _scores(work: Workload, trained: Trained, games: Games | None) -> dict[str, np.ndarray]:
+    names, start = work.recorded_curves, work.exact.start if work.exact else None
+    totals = dict(zip(names, trained.totals.T, strict=True))
+    curves = _Means(trained.curves, names, np.diff(work.edges))
+    runs = Runs(
+        work.scope, work.budget.amount, trained.tallies, totals, curves, trained.q, games, start
+    )
     with np.errstate(all="ignore"):  # diverged runs are marked, not warned of
         scores = {name: np.array(METRICS[name].formula(runs), float) for name in work.metrics}  # type: ignore[misc]
     for name in (name for name, values in scores.items() if values.shape != (len(runs.q),)):
         raise ValueError(f"the metric {name} must give one number for each run")
     finite = np.isfinite(runs.q).all(axis=(1, 2)) & np.isfinite(list(scores.values())).all(axis=0)
+    logged = (span[:, k] for span in trained.logs for k in range(len(work.logs)))
+    scores |= zip(work.log_metrics, logged, strict=True)
     return {**scores, "steps": runs.tallies["steps"].astype(np.int64), "diverged": ~finite}
