@@ -31,7 +31,7 @@ def test_lanes_shrink_to_fit_memory(monkeypatch):
 
 
 def test_workers_wait_for_a_slow_disk_and_hoard_nothing(monkeypatch):
-    unsaved, compute, write = [], runner.compute, results.write_entry
+    unsaved, compute, write = [], runner.compute, collector.write_entry
     most = 0
 
     def write_slowly(*entry):

@@ -25,7 +25,7 @@ from tdsweep.runner import blend
 from tdsweep.runner.preparing import prepared, with_copies
 from tdsweep.runner.todo import survey
 from tdsweep.runner.workers import Runner
-from tdsweep.search.confirming import confirmation, wanted
+from tdsweep.search.confirming import confirmation, lacks_runs
 from tdsweep.search.loop import Round, SweepFailed, Trainer
 from tdsweep.search.refining import Addition, Remedy, remedies
 from tdsweep.search.saved_jobs import saved_job
@@ -103,12 +103,12 @@ class Refiner:
         is_auto = any(contest.verdict for contest in sweep.contests())
         how = "auto" if is_auto else int(typed) if typed.isdigit() else True
         homes = {p.identity: p.home for p in sweep.winning_parts()}
-        for doing, section, jobs in confirmation(sweep, [], how) if wanted(sweep, how) else ():
+        for doing, section, jobs in confirmation(sweep, [], how) if lacks_runs(sweep, how) else ():
             groups = defaultdict(list)
             for job in jobs:
                 groups[homes.get(job.identity, next(iter(self.trainers)))].append(job)
             cost = sum(_cost(path / section, own) for path, own in groups.items())
-            if not self._spend(doing, len(jobs), cost):
+            if cost and not self._spend(doing, len(jobs), cost):
                 return
             for path, own in groups.items():
                 self.trainers[path].follow([Round(doing, section, own)])

@@ -94,8 +94,8 @@ def _override(argument: str, command: Command) -> Override:
         last = list(command.overrides.values())[-1:]
         hint = f" If it belongs to {last[0]}, join them with a comma or in quotes." if last else ""
         raise UserError(
-            f"{argument}: write KEY=VALUE,"
-            f" or begin with list, tune, refine, trace, solve, report, reproduce or replay.{hint}"
+            f"{argument}: write KEY=VALUE, or begin with list, tune, refine, trace, solve, report,"
+            f" paper, reproduce or replay.{hint}"
         )
     key, text = _ALIASES.get(match[2], as_typed(match[2])), (match[3] or "").strip()
     if not text.strip(",") and match[1] != "~":

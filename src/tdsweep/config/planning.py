@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from tdsweep.common.errors import Unfit, UserError
-from tdsweep.config.expansion import expand
+from tdsweep.config.expansion import Point, expand
 from tdsweep.config.request import Request
 from tdsweep.config.setting import Execution, Job
 from tdsweep.config.spaces import Space, check_interval, spaces_of
-from tdsweep.config.validation import check_early
+from tdsweep.config.validation import Validator, check_early
 
 _ONE_CALL = ("out", "dry_run")  # not part of the command that a sweep remembers
 
@@ -36,41 +36,20 @@ class Plan:
 
 
 def make_plan(request: Request) -> Plan:
-    axes = [axis for grid in request.grids for axis in grid.axes.values()]
-    for axis in axes:
-        if axis.interval and request.plugin("sweeper") == "basic":
-            raise UserError(f"{axis}: hydra/sweeper=basic cannot search. Leave it out.")
-        if axis.interval and not request.plugin("sweeper"):
-            check_interval(axis)
-        check_early(axis.key, [] if axis.interval else axis.values)
+    _check_axes(request)
     validator, points = request.validator(), expand(request.grids, request.composer)
     execution = validator.execution((first := next(points)).raw)
     jobs: dict[tuple, Job] = {}
     metrics: dict[str, str | None] = {}
     insists, searched = set(), list[Any]()
-    has_ranges = execution.search.all or any(axis.interval for axis in axes)
+    has_ranges = execution.search.all or any(axis.interval for axis in request.axes)
     searches = has_ranges and not request.plugin("sweeper")
-    if has_ranges and any(
-        axis.interval and axis.key in keys
-        for g in request.grids
-        for keys in g.zips
-        for axis in g.axes.values()
-    ):
-        raise UserError(
-            "zip: an interval cannot be zipped. To tie keys, write as in epsilon='${alpha}'."
-        )
     for point in chain([first], points):
         try:
-            job = validator.job(point.raw, point.overrides, point.label, point.grid.name)
+            job = _job(point, validator)
         except Unfit as reason:
             request.leave_out(reason)
             continue
-        except UserError as error:
-            searched_keys = (axis for axis in point.grid.axes.values() if axis.interval)
-            at_fault = (axis for axis in searched_keys if str(error).startswith(f"{axis.key}="))
-            raise UserError(
-                "".join(f"{axis} begins at " for axis in at_fault) + str(error)
-            ) from None
         jobs.setdefault((job.identity, job.grid), job)
         searched += [(point, job)] * searches
         metrics.setdefault(job.question, job.metric)
@@ -100,9 +79,33 @@ def make_plan(request: Request) -> Plan:
     )
 
 
+def _check_axes(request: Request) -> None:
+    for axis in request.axes:
+        if axis.interval and request.plugin("sweeper") == "basic":
+            raise UserError(f"{axis}: hydra/sweeper=basic cannot search. Leave it out.")
+        if axis.interval and not request.plugin("sweeper"):
+            check_interval(axis)
+        check_early(axis.key, [] if axis.interval else axis.values)
+    zipped = (grid.axes.get(key) for grid in request.grids for key in chain(*grid.zips))
+    if any(axis and axis.interval for axis in zipped):
+        raise UserError(
+            "zip: an interval cannot be zipped. To tie keys, write as in epsilon='${alpha}'."
+        )
+
+
+def _job(point: Point, validator: Validator) -> Job:
+    try:
+        return validator.job(point.raw, point.overrides, point.label, point.grid.name)
+    except UserError as error:
+        for axis in point.grid.axes.values():
+            if axis.interval and str(error).startswith(f"{axis.key}="):
+                raise UserError(f"{axis} begins at {error}") from None
+        raise
+
+
 def _notes(request: Request, jobs: Collection[Job]) -> Iterator[str]:
     """Where the sweep does less than the command seems to ask."""
-    axes = [axis for grid in request.grids for axis in grid.axes.values()]
+    axes = request.axes
     yield from request.composer.classes.notes
     locating = request.command.locating
     unread = Path(locating.get("-cd", ""), "config.yaml").resolve()

@@ -29,6 +29,10 @@ class Request:
     grids: list[Grid]
     left_out: dict[str, None] = field(default_factory=dict)  # the reasons
 
+    @property
+    def axes(self) -> list[Axis]:
+        return [axis for grid in self.grids for axis in grid.axes.values()]
+
     def plugin(self, group: str) -> str | None:
         """The launcher or sweeper that Hydra is to use. Its basic one has to be typed."""
         name = self.composer.node["runtime"]["choices"][f"hydra/{group}"]

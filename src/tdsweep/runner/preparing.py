@@ -53,13 +53,11 @@ def prepared(jobs: Sequence[Job], leave_out: Callable[[Unfit], None] = _refuse) 
 
 
 def _fitting(jobs: Sequence[Job], leave_out: Callable[[Unfit], None]) -> Iterator[Job]:
-    copies, tried = dict[tuple, Option](), set[tuple]()
+    copies: dict[tuple, Option] = {}
     for job in jobs:
         try:
             job = _with_copies(job, copies)
-            if (key := (batch_key(job), job.setting.algo, job.setting.gamma == 1)) not in tried:
-                workload(job).check(job.setting)
-                tried.add(key)
+            workload(job).check(job.setting)
         except Unfit as reason:
             leave_out(reason)
         else:

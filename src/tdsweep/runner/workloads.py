@@ -51,12 +51,19 @@ class Workload(Scoring):
 
     def check(self, setting: Setting) -> None:
         """Raises `Unfit` if the pair makes no sense."""
+        if (key := (setting.algo, setting.gamma == 1)) in self._fitting:
+            return
         if self.task.continuing and setting.gamma == 1 and "gamma" not in setting.unused:
             raise _unfit(setting, "would add up rewards for ever at gamma=1. Use less")
         _ = self.probes
         if 8 * math.prod(self.shape) < memory_limit() // 8:  # more is refused later
             with suppress(MemoryError):
                 self.agent(setting)
+        self._fitting.add(key)
+
+    @cached_property
+    def _fitting(self) -> set[tuple]:
+        return set()
 
     def agent(self, setting: Setting) -> Agent:
         alpha = math.nan if setting.alpha is None else setting.alpha

@@ -8,6 +8,7 @@ from tdsweep.analysis import sequential
 from tdsweep.analysis.comparisons import compare_algorithms
 from tdsweep.analysis.parts import Part
 from tdsweep.analysis.sweep import Sweep
+from tdsweep.analysis.winners import Contest
 from tdsweep.config.classes import Classes
 from tdsweep.config.setting import Job
 from tdsweep.config.validation import Validator
@@ -32,32 +33,42 @@ def fresh_jobs(parts: Sequence[Part], planned: Sequence[Job]) -> dict[Part, Job]
 
 
 def wanted(sweep: Sweep, confirm: bool | int | str) -> dict[Part, int]:
-    """The fresh runs that each winner should have next, where that is more than it has."""
+    """The fresh runs that each winner should have next."""
     counts = {}
     for contest in (contest for contest in sweep.contests() if contest.has_choice):
-        looks = sequential.looks(contest.verdict["most_runs"]) if contest.verdict else []
-        goals = {}
-        if confirm == "auto" and len(contest.winners) > 1:
-            usual = max(winner.setting.runs for winner in contest.winners)
-            first = next((runs for runs in looks if runs >= usual), looks[-1])
-            goals = {winner.setting.algo: first for winner in contest.winners}
-            for one in compare_algorithms(contest) if contest.is_confirmed else ():
-                if not (one.is_clear or one.is_equal):
-                    goal = next((runs for runs in looks if runs > one.runs), 0)
-                    goals |= {s.algo: max(goals[s.algo], goal) for s in (one.better, one.worse)}
+        is_auto = confirm == "auto" and len(contest.winners) > 1
+        goals = _until_settled(contest) if is_auto else {}
         for winner in contest.winners:
-            has = (
-                {part.config["seed"]: part.runs for part in winner.fresh.parts}
-                if winner.fresh
-                else {}
-            )
             for part in winner.setting.parts[: 1 if goals else None]:
                 usual = confirm if type(confirm) is int else part.runs
-                if (goal := goals.get(winner.setting.algo, usual)) > has.get(
-                    part.config["seed"], 0
-                ):
-                    counts[part] = goal
+                counts[part] = goals.get(winner.setting.algo, usual)
     return counts
+
+
+def lacks_runs(sweep: Sweep, confirm: bool | int | str) -> bool:
+    has = {
+        (winner.setting, part.config["seed"]): part.runs
+        for contest in sweep.contests()
+        for winner in contest.winners
+        for part in (winner.fresh.parts if winner.fresh else ())
+    }
+    settings = {part: setting for setting in sweep.settings for part in setting.parts}
+    goals = wanted(sweep, confirm).items()
+    return any(runs > has.get((settings[part], part.config["seed"]), 0) for part, runs in goals)
+
+
+def _until_settled(contest: Contest) -> dict[str, int]:
+    """By algorithm, the next look at which one of its verdicts may be in."""
+    assert contest.verdict
+    looks = sequential.looks(contest.verdict["most_runs"])
+    usual = max(winner.setting.runs for winner in contest.winners)
+    first = next((runs for runs in looks if runs >= usual), looks[-1])
+    goals = {winner.setting.algo: first for winner in contest.winners}
+    for one in compare_algorithms(contest) if contest.is_confirmed else ():
+        if not (one.is_clear or one.is_equal):
+            goal = next((runs for runs in looks if runs > one.runs), 0)
+            goals |= {s.algo: max(goals[s.algo], goal) for s in (one.better, one.worse)}
+    return goals
 
 
 def confirmation(
@@ -65,15 +76,11 @@ def confirmation(
 ) -> Iterator[Round]:
     jobs = fresh_jobs(sweep.winning_parts(), planned)
     asked: dict[Part, int] = {}
-    first = {part: confirm if type(confirm) is int else job.seeds for part, job in jobs.items()}
-    counts = wanted(sweep, confirm) if confirm == "auto" else first
-    while counts := {
-        part: n for part, n in counts.items() if part in jobs and n > asked.get(part, 0)
-    }:
-        yield Round(
-            "Confirming", CONFIRMATIONS, [replace(jobs[p], seeds=n) for p, n in counts.items()]
-        )
+    while True:
+        goals = wanted(sweep, confirm).items()
+        if not (counts := {p: n for p, n in goals if p in jobs and n > asked.get(p, 0)}):
+            return
         asked |= counts
-        if confirm == "auto":
-            sweep.read_extras()
-            counts = wanted(sweep, confirm)
+        own = [replace(jobs[part], seeds=runs) for part, runs in counts.items()]
+        yield Round("Confirming", CONFIRMATIONS, own)
+        sweep.read_extras()

@@ -14,7 +14,6 @@ from tdsweep.config.setting import Eval, Job, Search
 from tdsweep.config.spaces import Space
 from tdsweep.config.validation import Validator
 from tdsweep.metrics import METRICS
-from tdsweep.runner.batch_keys import batch_key
 from tdsweep.runner.preparing import with_copies
 from tdsweep.runner.todo import survey
 from tdsweep.runner.workloads import judge, workload
@@ -35,7 +34,6 @@ Maker = Callable[[int, Mapping[str, Any]], Job]  # of a variant with these value
 class Tuner:
     def __init__(self, search: SavedSearch, make: Maker, examples: Sequence[Job]) -> None:
         self.search, self.make, self.examples = search, make, examples
-        self.tried: set[tuple] = set()
 
     def job(self, variant: int, values: Mapping[str, Any]) -> Job | None:
         """None for a point that cannot run, which only loses."""
@@ -43,11 +41,7 @@ class Tuner:
         with suppress(UserError):
             job = replace(self.make(variant, values), scorers=example.scorers, modes=example.modes)
             (job,) = with_copies([replace(job, metric=example.metric)])
-            if (
-                key := (batch_key(job), job.setting.algo, job.setting.gamma == 1)
-            ) not in self.tried:
-                workload(job).check(job.setting)
-                self.tried.add(key)
+            workload(job).check(job.setting)
             return job
         return None
 
