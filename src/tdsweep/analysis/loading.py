@@ -26,7 +26,7 @@ def load(
 ) -> Sweep:
     """Open saved sweeps as one, keeping the settings that match `where`.
 
-    `known` holds, by path, the config and small arrays of entries that need no reading.
+    `known` has the entries that need no reading, and is given those that are read.
     `metrics` replaces the saved metrics of some questions.
     """
     if not all(isinstance(path, str | Path) for path in paths):

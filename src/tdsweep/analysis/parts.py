@@ -23,7 +23,7 @@ EXACT = ("optimum", "best_epsilon_greedy", "optimal_epsilon_greedy", "exact_star
 SMALL = frozenset((*PER_RUN, *EXACT, "beta", "length_direction", OWN))
 NULL = "null"  # a key that is set to nothing; None stands for a key that a setting lacks
 
-Known = Mapping[Path, tuple[Mapping[str, Any], Arrays]]
+Known = dict[Path, tuple[dict[str, Any], Arrays]]  # by entry, its config and small arrays
 _NOT_KEYS = ("overrides", "revisions", "sources", "scorers", "format")
 
 
@@ -78,7 +78,7 @@ class Part:
         return replace(self, config=config, plan=plan, grid=grid, question=question)
 
 
-def read_parts(entries: Iterable[Entry], known: Known) -> tuple[list[Part], list[str]]:
+def read_parts(entries: Iterable[Entry], known: Known | None) -> tuple[list[Part], list[str]]:
     """The entries that can be read, and what is wrong with each of the others."""
     parts, damaged, shared = [], [], dict[str, Any]()
     for entry in entries:
@@ -89,15 +89,17 @@ def read_parts(entries: Iterable[Entry], known: Known) -> tuple[list[Part], list
     return parts, damaged
 
 
-def _read(entry: Entry, known: Known, share: Callable[[Any], Any]) -> Part:
+def _read(entry: Entry, known: Known | None, share: Callable[[Any], Any]) -> Part:
     error = fault = None
-    if entry.path in known:
+    if known and entry.path in known:
         config, arrays = known[entry.path]
     else:
         config, error = entry.config(), entry.error()
         arrays = entry.arrays(SMALL) if error is None else {}
         arrays |= entry.arrays(own_metrics(arrays)) if OWN in arrays else {}
         fault, arrays = outdated(config, arrays), upgraded_arrays(config, arrays)
+        if known is not None and not (error or fault):
+            known[entry.path] = config, arrays
     own = {key: value for key, value in config.items() if key not in _NOT_KEYS}
     own |= {group: without_copy(own[group]) for group in config.get("sources", ())}
     flat = {sys.intern(key): freeze(value) for key, value in flatten(own).items()}

@@ -38,7 +38,7 @@ class Source:
 
     def read(self, section: str, known: Known | None = None) -> list[Part]:
         """A part for each grid that has an entry. The last plan that names its grids decides."""
-        parts, self.damaged[section] = read_parts(self.folder.entries(section), known or {})
+        parts, self.damaged[section] = read_parts(self.folder.entries(section), known)
         numbers, grids = dict[str, int](), defaultdict[str, dict](dict)
         first = next((plan.number for plan in self.plans if not plan.settings), 0)
         for part in parts:

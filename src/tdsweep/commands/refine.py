@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tdsweep.analysis.commands import changed
+from tdsweep.analysis.parts import Known
 from tdsweep.analysis.sources import Sources
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.commands.report import opened, report
@@ -40,37 +41,38 @@ def refine(paths: Sequence[str], given: Mapping[str, str]) -> None:
     keys = dict(given)
     runner = Runner(checked("n_jobs", keys.pop("n_jobs", "-1"), Workers))
     budget = checked("runs", keys.pop("runs"), Count) if "runs" in keys else None
-    sources = Sources.of(paths, {})
-    unfinished = list(_unfinished(sources))
+    sources, known = Sources.of(paths, {}), Known()
+    unfinished = list(_unfinished(sources, known))
     if not unfinished:  # and so has settings, against which the keys can be checked
-        opened(paths, keys)
+        opened(paths, keys, known)
     there = sum(runs for plan in sources.plans for _, runs, _ in plan.settings)
     budget = budget or max(TIMES * there, LEAST)
     first = "Finishing what was asked for, then refining" if unfinished else "Refining"
     print(f"{first} with at most {count(budget, 'further run')}. runs=N changes that.", flush=True)
     for folder, plan in unfinished:
+        known.clear()
         words = changed(plan.command, {"out": render(str(folder.path))})
         words = changed(words, {key: given[key] for key in given.keys() & {"n_jobs"}})
         with suppress(SweepFailed):  # as the report will tell
             run_sweep(request := read_request(read_command(words)), make_plan(request), False)
     with ExitStack() as held:
-        folders = {folder.path: folder for folder in sources.folders}
-        trainers = {path: Trainer(held.enter_context(claim(path)), runner.run) for path in folders}
+        folders = (held.enter_context(claim(path)) for path in {f.path: f for f in sources.folders})
+        trainers = {folder.path: Trainer(folder, runner.run, known=known) for folder in folders}
         refiner, taken = Refiner(trainers, budget), Counter[str]()
-        while remedy := next(remedies(sweep := opened(paths, keys), taken), None):
+        while remedy := next(remedies(sweep := opened(paths, keys, known), taken), None):
             taken[remedy.kind] += 1
             if not refiner.take(remedy, sweep):
                 break
         refiner.confirm(sweep)
     print(f"Refining took {count(budget - refiner.left, 'further run')}.\n")
-    report(paths, keys)
+    report(paths, keys, known)
 
 
-def _unfinished(sources: Sources) -> Iterator[tuple[Folder, SavedPlan]]:
+def _unfinished(sources: Sources, known: Known) -> Iterator[tuple[Folder, SavedPlan]]:
     """The plans whose own command has to be run again."""
     for source in sources.each:
         source.read_plans()
-        stale = {part.plan for part in source.current(None) if part.stale and part.search}
+        stale = {part.plan for part in source.current(known) if part.stale and part.search}
         for plan in (plan for plan in source.asked if not plan.added):
             if source.missing(plan) or plan.number in stale or not (plan.finished or plan.settings):
                 yield source.folder, plan

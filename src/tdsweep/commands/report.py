@@ -14,6 +14,7 @@ from tdsweep.store.folder import Folder
 from tdsweep.store.outputs import new_folder
 
 if TYPE_CHECKING:
+    from tdsweep.analysis.parts import Known
     from tdsweep.analysis.sweep import Sweep
 
 _OWN_KEYS = {"out", "metric", "formats", "figures"}  # any other is a filter
@@ -29,18 +30,18 @@ def publish(
     print(f"Saved in {out}\nOpen {out / 'report.html'}")
 
 
-def opened(paths: Sequence[str], keys: Mapping[str, str]) -> "Sweep":
+def opened(paths: Sequence[str], keys: Mapping[str, str], known: "Known | None" = None) -> "Sweep":
     from tdsweep.analysis.loading import load
 
     where = {key: _items(value) for key, value in keys.items() if key not in _OWN_KEYS}
-    return load(*paths, metric=keys.get("metric"), where=where)
+    return load(*paths, metric=keys.get("metric"), where=where, known=known)
 
 
-def report(paths: Sequence[str], keys: Mapping[str, str]) -> None:
+def report(paths: Sequence[str], keys: Mapping[str, str], known: "Known | None" = None) -> None:
     formats, more = None, more_figures(keys)
     if "formats" in keys:
         formats = checked("formats", list(filter(None, _items(keys["formats"]))), Formats)
-    sweep = opened(paths, keys)
+    sweep = opened(paths, keys, known)
     is_whole = len(paths) == 1 and not keys.keys() - _OWN_KEYS
     if "out" in keys:
         out = Path(keys["out"]).expanduser()

@@ -4,11 +4,10 @@ import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from tdsweep.analysis.loading import load
-from tdsweep.analysis.parts import small
+from tdsweep.analysis.parts import Known, small
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.common.errors import UserError
 from tdsweep.common.phrases import count
@@ -40,8 +39,7 @@ class Trainer:
     folder: Folder
     execute: Executor
     fail_fast: bool = False
-    # By entry, the config and small arrays of what is saved, which spares reading it again.
-    known: dict[Path, tuple[dict[str, Any], Arrays]] = field(default_factory=dict)
+    known: Known = field(default_factory=dict)  # which spares reading what is saved again
     failures: int = 0
 
     def follow(self, search: Iterable[Round]) -> None:
