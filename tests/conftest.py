@@ -1,4 +1,3 @@
-import gc
 import os
 from functools import cache
 from pathlib import Path
@@ -6,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tdsweep.common.garbage import collecting_seldom
 from tdsweep.config import composer
 from tdsweep.runner import workers
 
@@ -19,7 +19,12 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["COLUMNS"] = "1000"  # so that a sentence is one line
-gc.set_threshold(100_000, 50, 100)  # as the command does: compiling makes many objects
+
+
+@pytest.fixture(autouse=True, scope="session")
+def collecting_as_the_command_does():
+    with collecting_seldom():
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tdsweep.common.errors import UserError, suggest
+from tdsweep.common.garbage import collecting_seldom
 
 if TYPE_CHECKING:
     from tdsweep.analysis.sweep import Sweep
@@ -28,10 +29,10 @@ _OF_KEYS = {
 _OPTIONS: dict[str, tuple[str, ...]] = {"reproduce": ("out", "n_jobs"), "replay": ("run", "out")}
 
 
+@collecting_seldom()
 def main(arguments: Sequence[str] | None = None) -> None:
-    if arguments is None:  # the process is ours, and would spend a quarter of its time collecting
-        gc.set_threshold(100_000, 50, 100)
-        atexit.register(gc.freeze)
+    if arguments is None:  # the process is ours
+        atexit.register(gc.freeze)  # or its exit would go through every object
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # as in a pipe on Windows
     try:
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
@@ -49,6 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     sys.exit(status)
 
 
+@collecting_seldom()
 def run(*overrides: "str | Mapping[str, Any]", **keys: Any) -> "Sweep":
     """Run a sweep, as `tdsweep OVERRIDES` does, and return it. Bad input raises `UserError`.
 

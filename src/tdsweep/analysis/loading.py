@@ -13,10 +13,12 @@ from tdsweep.analysis.settings import SavedSetting, pool
 from tdsweep.analysis.sources import Sources
 from tdsweep.analysis.sweep import Sweep, checked_metric, judging
 from tdsweep.common.errors import UserError
+from tdsweep.common.garbage import collecting_seldom
 from tdsweep.store.plans import SavedPlan
 from tdsweep.store.upgrades import STEP_WEIGHTED
 
 
+@collecting_seldom()
 def load(
     *paths: str | Path,
     metric: str | None = None,
