@@ -1,11 +1,11 @@
 import time
 
 import pytest
-from driving import plan, todos, train
+from driving import plan, todos, train, train_all
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdsweep.runner import batches, collector, limits
+from tdsweep.runner import batches, building, collector, limits
 from tdsweep.runner import workers as runner
 from tdsweep.runner.memory import memory_limit
 from tdsweep.runner.preparing import prepared
@@ -74,3 +74,12 @@ def test_the_memory_limit_is_the_containers_or_the_jobs(
     for name, value in slurm.items():
         monkeypatch.setenv(f"SLURM_{name}", value)
     assert memory_limit(tmp_path) == expected
+
+
+def test_each_of_many_small_tasks_is_built_once_for_training(monkeypatch):
+    slips, build = [], building.build_task
+    monkeypatch.setattr(
+        building, "build_task", lambda env: slips.append(env.values["slip"]) or build(env)
+    )
+    train_all("env.slip=linspace(0,0.2,40) seeds=1 episodes=1 env.max_steps=5")
+    assert len(slips) == len(set(slips)) == 40

@@ -2,10 +2,11 @@
 
 import inspect
 import math
-from functools import lru_cache
-from typing import NamedTuple
+from threading import Lock
+from typing import Any, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from tdsweep.common.errors import Unfit
 from tdsweep.common.fields import fields_of
@@ -15,6 +16,8 @@ from tdsweep.tasks.given_policies import given_policy
 from tdsweep.tasks.model import Model
 from tdsweep.tasks.task import Task
 from tdsweep.tasks.varying import Varying, varies
+
+_KEPT_BYTES, _FEWEST_KEPT = 2**28, 32
 
 
 class Question(NamedTuple):
@@ -66,7 +69,17 @@ def _check(task: Task, max_steps: int | None, usual: int | None) -> None:
         setattr(task, name, int(count))
 
 
-@lru_cache(maxsize=32)
+def task_cache() -> Any:
+    """Keeps many small models, or a few tasks that may be large."""
+
+    def size(one: Any) -> int:
+        most = _KEPT_BYTES // _FEWEST_KEPT
+        return min(100_000 + 150 * one.model.chance.size, most) if one.model else most
+
+    return cached(LRUCache(_KEPT_BYTES, size), lock=Lock())
+
+
+@task_cache()
 def built(env: Option, question: Question | None = None, explores_starts: bool = False) -> Built:
     if not (question or explores_starts):
         return build_task(env)

@@ -30,7 +30,7 @@ def _refuse(reason: Unfit) -> None:
 
 def prepared(jobs: Sequence[Job], leave_out: Callable[[Unfit], None] = _refuse) -> list[Job]:
     forget_tasks()
-    # Only a few tasks are kept built, so each one's jobs stay together.
+    # Only a few large tasks are kept built, so each one's jobs stay together.
     places: dict[Option, int] = {}
     jobs = sorted(jobs, key=lambda job: places.setdefault(job.setting.env, len(places)))
     jobs = list(_fitting(jobs, leave_out))

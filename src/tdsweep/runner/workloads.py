@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from tdsweep.config.setting import Job, Setting
 from tdsweep.metrics.metric import DIRECTIONS, HIGHER, LOWER, METRICS, split_metric
 from tdsweep.numerics.maths import StaticInt
 from tdsweep.runner.batch_keys import BatchKey, Mode, batch_key
-from tdsweep.runner.building import built
+from tdsweep.runner.building import built, task_cache
 from tdsweep.runner.memory import memory_limit
 from tdsweep.runner.scoring import Scoring
 from tdsweep.tasks.task import MOST_ACTIONS
@@ -115,7 +115,7 @@ def _unfit(setting: Setting, reason: str) -> Unfit:
     return Unfit(f"algo={setting.algo.name} cannot run on env={setting.env.name}: it {reason}.")
 
 
-@lru_cache(maxsize=32)
+@task_cache()
 def _workload(key: BatchKey) -> Workload:
     work, name = Workload(key, *built(key.env, key.question, key.explores_starts)), key.env.name
     if (actions := work.shape[1]) > MOST_ACTIONS:
