@@ -5,10 +5,11 @@ draw one of a pair's slots, then toss a coin between the slot's two outcomes. In
 that terminates leads to an extra state after the model's last.
 """
 
-from functools import lru_cache
+from threading import Condition
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from tdsweep.engine.copies import shared
 from tdsweep.numerics.compiling import call
@@ -20,11 +21,14 @@ SLOT = np.dtype([("threshold", "f8"), ("reward", "f8", (2,)), ("state", "u4", (2
 OUTCOME = np.dtype([("reward", "f8"), ("state", "u4"), ("arrival", "u4")])
 
 
-@lru_cache(maxsize=16)
 def sampler(model: Model, always_drawing: bool = False) -> "Sampler":
-    if model.noise.any():
-        return NoisySampler(model)
-    return RandomSampler(model) if always_drawing or model.chance.shape[2] > 1 else Sampler(model)
+    draws = always_drawing or model.chance.shape[2] > 1
+    return _made(NoisySampler if model.noise.any() else RandomSampler if draws else Sampler, model)
+
+
+@cached(LRUCache(16), condition=Condition())  # the other workers wait, and make no copy
+def _made(cls: type["Sampler"], model: Model) -> "Sampler":
+    return cls(model)
 
 
 class Sampler(Task):
@@ -38,22 +42,25 @@ class Sampler(Task):
         self.state = 0
         first = np.flatnonzero(model.start)[None]
         self.first_states = _slots(model.start[first], first, np.zeros(first.shape))[0]
-        reward, arrival = self._by_pair(model.reward, 0), self._by_pair(model.next_state, 0)
-        state = self._by_pair(np.where(model.terminal, self.states, model.next_state), self.states)
+        reward, arrival = (
+            self._by_pair(model.reward, 0),
+            self._by_pair(np.uint32(model.next_state), 0),
+        )
+        state = np.where(self._by_pair(model.terminal, True), np.uint32(self.states), arrival)
         if self._draws_always:
             self.slots, sides = _slots(self._by_pair(model.chance, 1), state, reward)
             self.arrivals = shared(arrival.ravel()[sides])
-            self.noise = shared(self._by_pair(model.noise, 0).ravel()[sides])
+            noise = self._by_pair(model.noise, 0).ravel()[sides] if model.noise.any() else None
+            self.noise = shared(np.zeros(sides.shape) if noise is None else noise)
             self.slot, self.coin = 0, 0.0
         else:
             self.table = shared(
                 np.rec.fromarrays([reward, state, arrival], OUTCOME)[:, 0].view(OUTCOME, np.ndarray)
             )
 
-    def _by_pair(self, array: np.ndarray, extra: float) -> np.ndarray:
-        return np.concatenate(
-            [array.reshape(-1, self.width), np.full((self.actions, self.width), extra)]
-        )
+    def _by_pair(self, array: Any, extra: float) -> np.ndarray:
+        last = np.full((self.actions, self.width), extra, array.dtype)
+        return np.concatenate([array.reshape(-1, self.width), last])
 
     def reset(self) -> int:
         slot, side = self.first_states[0], U(0)
@@ -101,7 +108,7 @@ class RandomSampler(Sampler):
         return self.outcome()
 
     def arrival(self, pair: int) -> Any:
-        return self.arrivals[U(self.slot), self.side()]
+        return np.int64(self.arrivals[U(self.slot), self.side()])
 
 
 class NoisySampler(RandomSampler):
@@ -115,13 +122,15 @@ def _slots(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Slots for each row of outcomes, and each slot's two outcomes as flat indices."""
     threshold = chance * (chance.shape[1] / chance.sum(axis=1, keepdims=True))
-    own = np.arange(chance.size).reshape(chance.shape)
+    own = np.arange(chance.size, dtype=np.uint32).reshape(chance.shape)
     alias = own.copy()
     if chance.shape[1] > 1:
         call(_pair_up, threshold, alias, np.empty(chance.shape[1], np.int64))
     sides = np.stack([np.where(threshold > 0, own, alias), alias], axis=-1).reshape(-1, 2)
-    columns = [threshold.ravel(), reward.ravel()[sides], state.ravel()[sides]]
-    return shared(np.rec.fromarrays(columns, dtype=SLOT).view(SLOT, np.ndarray)), sides
+    slots = np.empty(len(sides), SLOT)
+    slots["threshold"], slots["state"] = threshold.ravel(), state.ravel()[sides]
+    slots["reward"] = reward.ravel()[sides]
+    return shared(slots), sides
 
 
 def _pair_up(threshold: np.ndarray, alias: np.ndarray, order: np.ndarray) -> None:
