@@ -123,6 +123,30 @@ def test_what_cannot_compile_runs_as_python_after_one_line(capsys):
     assert said.startswith("mine.py, line 8 (`self.seen[s] = heapq") and "plain Python" in said
 
 
+@pytest.mark.parametrize("call", ["half(3)", "even(2 * step.action)"])
+def test_recursion_that_cannot_be_linked_runs_as_python(call, capsys):
+    write(
+        "mine.py",
+        f"""
+        def half(n):
+            return 0.5 if n < 1 else half(n - 1)
+
+        def even(n):
+            return 0.5 if n == 0 else odd(n - 1)
+
+        def odd(n):
+            return 0.1 if n == 0 else even(n - 1)
+
+        class Mine(Agent):
+            def learn(self, step):
+                s, a, future = step.state, step.action, max(self.q[step.next_state])
+                self.q[s, a] += {call} * self.error(step, future, self.q[s, a])
+        """,
+    )
+    assert_identical(train(f"algo=mine.py {SHORT}"), train(SHORT.replace("0.3", "0.5")))
+    assert "runs as plain Python" in capsys.readouterr().err
+
+
 def test_global_generators_and_variables_start_anew_in_each_run():
     write(
         "mine.py",

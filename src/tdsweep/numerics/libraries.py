@@ -6,7 +6,8 @@ Numba would do both for each function that the kernel inlines, at every level of
 from typing import Any
 
 from llvmlite import binding
-from numba.core.codegen import JITCodeLibrary
+from numba.core.codegen import JITCodeLibrary, RuntimeLinker
+from numba.core.errors import TypingError
 
 _ENVIRONMENT = "_ZN08NumbaEnv"  # begins the name of a global through which code reaches Python
 
@@ -36,6 +37,8 @@ class Inlined(Kernel):
         self._finalize_dynamic_globals()
         self._finalized = True
         whole = self._get_module_for_linking()
+        if any(one.name.startswith(RuntimeLinker.PREFIX) for one in whole.global_variables):
+            raise TypingError("this recursion would need the address of a function")
         kept = (str(one) for one in whole.global_variables if one.name.startswith(_ENVIRONMENT))
         self._final_module = module = binding.parse_assembly("\n".join(kept))
         module.triple, module.data_layout = whole.triple, whole.data_layout
