@@ -11,7 +11,7 @@ from tdsweep.tasks.task import Task
 
 def _changes(cls: Any) -> bool:
     """Whether `outcomes` reads what moves during a run."""
-    methods = {name: f for name in dir(cls) if reach.is_own(f := getattr(cls, name))}
+    methods = reach.own_methods(cls)
 
     def reached(*names: str) -> set[Any]:
         found = {methods[name] for name in names if name in methods}
@@ -74,7 +74,8 @@ class Varying(Task):
     def gap(self, state: int, action: int) -> float:
         inner = self.inner
         inner.training_steps = self.training_steps
-        if (version := getattr(inner, "model_version", int)()) not in self.solved:
+        version = inner.model_version() if hasattr(inner, "model_version") else 0
+        if version not in self.solved:
             model = inner.model_of_outcomes([(1.0, state)])
             best = best_average(model) if inner.continuing else value_iteration(model, inner.gamma)
             self.solved = {version: (best, best.gaps())}
@@ -84,6 +85,9 @@ class Varying(Task):
 
     def availability(self) -> Any:
         return self.inner.availability()
+
+    def length_direction(self, model: Any) -> int | None:
+        return self.inner.length_direction(None)
 
     def saved_arrays(self) -> Any:
         return self.inner.saved_arrays()
