@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import tdsweep
-from tdsweep.analysis import stats
+from tdsweep.analysis import sequential, stats
 from tdsweep.analysis.importance import HIGHER, NOISE, variance_shares
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
@@ -126,3 +126,7 @@ def test_an_interval_at_holms_level_leaves_out_zero_just_when_his_test_rejects(p
     assume(all(abs(p * k - 0.05) > 1e-9 for p in p_values for k in range(1, 9)))
     leaves_out_zero = np.array(p_values) < 1 - stats.holm_levels(p_values)
     assert leaves_out_zero.tolist() == (stats.holm(p_values) < 0.05).tolist()
+
+
+def test_no_look_comes_twice():
+    assert sequential.looks(49) == [20, 25, 31, 39, 49]

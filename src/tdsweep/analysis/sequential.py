@@ -19,23 +19,25 @@ SPENT = 0.7  # of the significance. The rest is for scores that are not normal
 
 def looks(most: int) -> list[int]:
     count = math.ceil(math.log(most / FIRST_LOOK, GROWTH) - 1e-9)
-    return [*(round(FIRST_LOOK * GROWTH**k) for k in range(count)), most]
+    return sorted({*(round(FIRST_LOOK * GROWTH**k) for k in range(count)), most})
 
 
 @cache
 def boundary(count: int, significance: float) -> float:
     """The z that a drifting mean crosses at any of so many looks with that chance."""
+    from scipy.optimize import brentq  # slow to import, and only confirm=auto needs it
+
     nodes, weights = np.polynomial.legendre.leggauss(64)
-    kept, low, high = GROWTH**-0.5, 0.0, 8.0
-    for _ in range(30):
-        x, w = (z := (low + high) / 2) * nodes, z * weights
+    kept = GROWTH**-0.5  # the correlation of one look with the next
+
+    def crossing(z: float) -> float:
+        x, w = z * nodes, z * weights
         step = np.exp(-((x[:, None] - kept * x) ** 2) / (2 * (1 - kept**2)))
         step *= w / math.sqrt(2 * math.pi * (1 - kept**2))
         inside = np.linalg.matrix_power(step, count - 1) @ np.exp(-(x**2) / 2)
-        low, high = (
-            (z, high) if 1 - w @ inside / math.sqrt(2 * math.pi) > significance else (low, z)
-        )
-    return high
+        return 1 - w @ inside / math.sqrt(2 * math.pi)
+
+    return brentq(lambda z: crossing(z) - significance, 0.0, 8.0, xtol=1e-8)
 
 
 def critical(most: int, pairs: int) -> float:
@@ -73,9 +75,9 @@ def judge(ours: np.ndarray, theirs: np.ndarray, share: float, z: float) -> Judge
     )
 
 
-def fewest_for_equality(margin: float, z: float) -> int:
+def fewest_for_equality(share: float, z: float) -> int:
     """An outcome of chance p shifts a mean by up to √p deviations, so it must have been seen."""
-    return math.ceil(-math.log(special.ndtr(-z)) / margin**2)
+    return math.ceil(-math.log(special.ndtr(-z)) / share**2)
 
 
 def runs_to_settle(gap: float, deviation: float, margin: float, z: float) -> float:
