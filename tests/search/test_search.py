@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import tdsweep
 from tdsweep.analysis.findings import find
+from tdsweep.analysis.importance import importance_in_search
 from tdsweep.commands.reproduce import reproduce
 from tdsweep.search import racing
 from tdsweep.store.searches import SavedSearch, Span
@@ -73,7 +74,7 @@ def test_it_finds_a_known_optimum_and_what_matters():
     assert found["algo.x"] == pytest.approx(0.3, abs=0.02)
     assert found["algo.y"] == pytest.approx(0.8, abs=0.05)
     assert sweep.trials["mean_loss"].isna().any()  # those that diverged only lost
-    shares = search.importance()
+    shares = importance_in_search(search.record)
     assert shares["algo.x"] > 0.7 > shares["algo.y"] > 0.02 > shares["algo.idle"]
     reach = (search.tolerance / 9) ** 0.5
     assert search.near_range("algo.x") == pytest.approx((0.3 - reach, 0.3 + reach), abs=0.02)

@@ -37,4 +37,4 @@ class ActorCritic(Preferences):
         if step.terminated or step.truncated:
             self.discount = 1.0
         elif not self.continuing:
-            self.discount = self.discount * self.gamma if self.discount > 1e-100 else 0.0
+            self.discount = self.discounted(self.discount)

@@ -8,6 +8,7 @@ from tdsweep.agents.agent import Agent, Step
 from tdsweep.common.errors import Unfit
 
 MOST_SUCCESSORS = 64
+TOO_MANY = f"a state and action have led to more than the {MOST_SUCCESSORS} states that fit"
 TOLERANCE = 1e-3  # of planning, in units of `scale`
 
 
@@ -47,7 +48,7 @@ class ModelLearner(Explorer):
         while k < self.width[s, a] and self.successors[s, a, k] != there:
             k += 1
         if k == MOST_SUCCESSORS:
-            raise ValueError("a state and action have led to more than the 64 states that fit")
+            raise ValueError(TOO_MANY)
         if k == 0 and max(self.n[s]) == 0:
             self.visited[self.known], self.known = s, self.known + 1
         self.successors[s, a, k], self.width[s, a] = there, max(self.width[s, a], k + 1)

@@ -38,6 +38,10 @@ class Preferences(Agent):
         self.find_policy(state)
         return sample(self.pi, self.rng.random())
 
+    def discounted(self, weight: float) -> float:
+        """γ × weight, or 0 before that reaches the slow denormal numbers."""
+        return weight * self.gamma if weight > 1e-100 else 0.0
+
     def ascend(self, state: int, action: int, amount: float) -> None:
         """h += amount × ∇ ln π(action | state)"""
         self.find_policy(state)

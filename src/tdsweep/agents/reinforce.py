@@ -32,4 +32,4 @@ class Reinforce(Preferences, MonteCarlo):
             delta = G - self.v[s]
             self.v[s] += self.beta * delta
             self.ascend(s, self.A[t], self.alphas[t] * discount * (delta if self.baseline else G))
-            discount = discount * self.gamma if discount > 1e-100 else 0.0
+            discount = self.discounted(discount)

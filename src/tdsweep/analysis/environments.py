@@ -8,18 +8,21 @@ one's best setting; C is the best mean that a single setting reaches.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tdsweep.analysis.axes import Axes
 from tdsweep.analysis.labels import describe, differing, fixed_in
 from tdsweep.analysis.settings import SavedSetting
-from tdsweep.analysis.stats import MISSING, Estimate, interquartile_mean, percentile_interval
-from tdsweep.analysis.winners import Contest
+from tdsweep.analysis.stats import (
+    RESAMPLES,
+    Estimate,
+    bootstrap_weights,
+    interquartile_mean,
+    percentile_interval,
+)
+from tdsweep.analysis.winners import Contest, Winner
 
-RESAMPLES = 400
 CLOSE = 3  # standard errors behind the best setting, within which another may be the true best
 
 
@@ -27,7 +30,7 @@ CLOSE = 3  # standard errors behind the best setting, within which another may b
 class Robustness:
     algo: str
     held_at: str  # its fixed values of the keys in which the algorithms differ
-    budget: str  # the conditions, apart from the environment, that it holds for
+    condition: str  # apart from the environment, such as the budget
     environments: int
     runs: int  # of the smallest setting
     tuned: Estimate  # T
@@ -48,19 +51,19 @@ class _Scale:
 
 
 def across_environments(contests: Sequence[Contest], axes: Axes) -> list[Robustness]:
-    """One result for each budget and each algorithm that has a winner in every environment."""
+    """One result for each condition and each algorithm that has a winner in every environment."""
     results = []
-    for label, group in _by_budget(contests, axes).items():
+    for label, group in _by_condition(contests, axes).items():
         scaled = [(contest, scale) for contest in group if (scale := _scale(contest))]
         if _several_tasks([contest for contest, _ in scaled], axes):
             everywhere = set.intersection(*(_algorithms(contest) for contest, _ in scaled))
             results += [_robustness(algo, label, scaled, axes) for algo in sorted(everywhere)]
-    return sorted(results, key=lambda result: (result.budget, -result.tuned.mean))
+    return sorted(results, key=lambda result: (result.condition, -result.tuned.mean))
 
 
 def omissions(contests: Sequence[Contest], axes: Axes) -> Iterator[str]:
     """Each environment and algorithm that `across_environments` cannot use, with the reason."""
-    for group in _by_budget(contests, axes).values():
+    for group in _by_condition(contests, axes).values():
         used = [contest for contest in group if _scale(contest)]
         if not _several_tasks(used, axes) or not set.intersection(*map(_algorithms, used)):
             continue
@@ -76,7 +79,7 @@ def _task_keys(axes: Axes) -> list[str]:
     return [key for key in axes.columns if key.startswith("env") and key not in axes.parameters]
 
 
-def _by_budget(contests: Sequence[Contest], axes: Axes) -> dict[str, list[Contest]]:
+def _by_condition(contests: Sequence[Contest], axes: Axes) -> dict[str, list[Contest]]:
     task = _task_keys(axes)
     budget = axes.apart_from(task, [key for key in axes.conditions if key not in (*task, "grid")])
     groups = defaultdict(list)
@@ -108,55 +111,46 @@ def _scale(contest: Contest) -> _Scale | None:
     return _Scale(low, high - low) if high > low else None
 
 
-@lru_cache(maxsize=16)
-def weights(runs: int, seed: int = 0) -> np.ndarray:
-    """[run, 1 + resample]: the plain mean, then bootstrap means. One draw serves all settings,
-    because their runs are paired."""
-    counts = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)
-    return np.vstack([np.ones(runs), counts]).T / runs
-
-
 def _robustness(
-    algo: str, budget: str, scaled: Sequence[tuple[Contest, _Scale]], axes: Axes
+    algo: str, condition: str, scaled: Sequence[tuple[Contest, _Scale]], axes: Axes
 ) -> Robustness:
-    bests, finals, sizes = [], [], set()
-    totals: dict[tuple, np.ndarray] | None = None  # of the settings that scored everywhere so far
-    for contest, scale in scaled:
-        winner = next(winner for winner in contest.winners if winner.setting.algo == algo)
-        able = [setting for setting in winner.candidates if setting.can_win]
-        means = {s.at(axes.tuned): scale.runs(s) @ weights(s.runs) for s in able}
-        bests.append(_best_of(means.values()))
-        if totals is not None:
-            means = {key: totals[key] + means[key] for key in totals if key in means}
-        totals = means
-        final = winner.fresh if winner.fresh and winner.fresh.can_win else None
-        finals.append(scale.runs(final or winner.setting))
-        sizes |= {setting.runs for setting in able}
-    tuned = np.mean(bests, axis=0)
-    shared = _best_of(totals.values()) / len(scaled) if totals else tuned * np.nan
+    winners = [
+        (next(winner for winner in contest.winners if winner.setting.algo == algo), scale)
+        for contest, scale in scaled
+    ]
+    means = [_means(winner, scale, axes) for winner, scale in winners]
+    everywhere = (key for key in means[0] if all(key in one for one in means))
+    totals = {key: np.sum([one[key] for one in means], axis=0) for key in everywhere}
     everyone = [setting for contest, _ in scaled for setting in contest.settings]
     own = [setting for setting in everyone if setting.algo == algo]
-    if len(own) == len(scaled) or any(setting.is_searched for setting in everyone):
-        shared = tuned * np.nan  # nothing was tuned, or no setting was tried everywhere
-    runs = min(sizes)
+    tuned = np.mean([_best_of(one.values()) for one in means], axis=0)
+    has_choice = totals and len(own) > len(scaled) and not any(s.is_searched for s in everyone)
+    shared = _best_of(totals.values()) / len(scaled) if has_choice else tuned * np.nan
     gap = np.maximum(tuned - shared[::-1], 0).round(12)  # its low end takes the high end of C
-    t, sensitivity, iqm = (_estimate(ends, runs) for ends in (tuned, gap, [_iqms(finals)] * 2))
-    held_at = fixed_in(own, differing(everyone, axes.choices)) * (not own[0].is_searched)
-    values = max(totals, key=lambda key: totals[key][0]) if totals else None
-    setting = next((describe(s, axes.tuned) for s in own if s.at(axes.tuned) == values), "")
+    finals = [
+        scale.runs(w.fresh if w.fresh and w.fresh.can_win else w.setting) for w, scale in winners
+    ]
+    runs = min(s.runs for winner, _ in winners for s in winner.candidates if s.can_win)
+    iqms, values = _iqms(finals), max(totals, key=lambda key: totals[key][0], default=None)
     return Robustness(
-        algo,
-        held_at,
-        budget,
-        len(scaled),
-        runs,
-        t,
-        float(shared[0, 0]),
-        sensitivity,
-        iqm,
-        setting,
-        finals,
+        algo=algo,
+        held_at=fixed_in(own, differing(everyone, axes.choices)) * (not own[0].is_searched),
+        condition=condition,
+        environments=len(scaled),
+        runs=runs,
+        tuned=percentile_interval(tuned[0], tuned[1], runs),
+        shared=float(shared[0, 0]),
+        sensitivity=percentile_interval(gap[0], gap[1], runs),
+        iqm=percentile_interval(iqms, iqms, runs),
+        setting=next((describe(s, axes.tuned) for s in own if s.at(axes.tuned) == values), ""),
+        finals=finals,
     )
+
+
+def _means(winner: Winner, scale: _Scale, axes: Axes) -> dict[tuple, np.ndarray]:
+    """By its tuned values, each candidate's scaled mean [1 + resample]."""
+    able = (setting for setting in winner.candidates if setting.can_win)
+    return {s.at(axes.tuned): scale.runs(s) @ bootstrap_weights(s.runs) for s in able}
 
 
 def _best_of(settings: Iterable[np.ndarray]) -> np.ndarray:
@@ -180,10 +174,3 @@ def _iqms(finals: Sequence[np.ndarray]) -> np.ndarray:
     draws = (rng.integers(size, size=runs.shape) for _ in range(RESAMPLES))
     resampled = (interquartile_mean(np.take_along_axis(runs, draw, 1).ravel()) for draw in draws)
     return np.array([interquartile_mean(runs.ravel()), *resampled])
-
-
-def _estimate(ends: ArrayLike, runs: int) -> Estimate:
-    low, high = np.asarray(ends)
-    if runs < 2:
-        return MISSING._replace(mean=float(low[0]))
-    return percentile_interval(low[0], low[1:], high[1:])

@@ -7,22 +7,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tdsweep.analysis.environments import weights
-from tdsweep.analysis.stats import LEVEL, MISSING, Estimate, percentile_interval
+from tdsweep.analysis.stats import LEVEL, Estimate, bootstrap_weights, percentile_interval
 
 Finals = Sequence[np.ndarray]  # for each environment, the scores of its runs
 
 
 def _below(runs: np.ndarray, values: np.ndarray, side: str, seed: int) -> np.ndarray:
     """[value, 1 + resample]: the share of the runs below each value; on the right, or at it."""
-    shares = np.vstack([0 * (own := weights(len(runs), seed))[:1], own.cumsum(axis=0)])
+    shares = np.vstack([0 * (own := bootstrap_weights(len(runs), seed))[:1], own.cumsum(axis=0)])
     return shares[np.searchsorted(np.sort(runs), values, side)]  # type: ignore[call-overload]
 
 
 def _estimate(shares: np.ndarray, finals: Finals, level: float = LEVEL) -> Estimate:
-    if min(map(len, finals)) < 2:
-        return MISSING._replace(mean=float(shares[0]))
-    return percentile_interval(shares[0], shares[1:], shares[1:], level)
+    return percentile_interval(shares, shares, min(map(len, finals)), level)
 
 
 def profile(finals: Finals, thresholds: np.ndarray) -> list[Estimate]:
@@ -36,5 +33,5 @@ def improvement(ours: Finals, theirs: Finals, level: float = LEVEL) -> Estimate:
     chances = []
     for seed, (a, b) in enumerate(zip(ours, theirs, strict=True)):
         beaten = (_below(b, a, "left", 2 * seed) + _below(b, a, "right", 2 * seed)) / 2
-        chances.append((beaten * weights(len(a), 2 * seed + 1)).sum(axis=0))
+        chances.append((beaten * bootstrap_weights(len(a), 2 * seed + 1)).sum(axis=0))
     return _estimate(np.mean(chances, axis=0), [*ours, *theirs], level)

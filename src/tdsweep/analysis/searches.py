@@ -8,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 
 from tdsweep.analysis.comparisons import compare
-from tdsweep.analysis.importance import NOISE
 from tdsweep.analysis.labels import order
 from tdsweep.analysis.settings import SavedSetting, pool
 from tdsweep.analysis.sources import Sources
@@ -17,7 +16,6 @@ from tdsweep.store.folder import SLICES
 from tdsweep.store.searches import SavedSearch
 
 NEAR = 0.05  # of the way from the winner down to a typical point of the ranges
-REST = f"interactions and {NOISE}"
 
 
 @dataclass(eq=False)
@@ -65,41 +63,6 @@ class Searched:
             return outward[-1].keys[key]
 
         return end(line[at::-1]), end(line[at:])
-
-    @np.errstate(invalid="ignore")
-    def importance(self) -> dict[str, float]:
-        """Shares of the variance of the ranks in the first round, which is spread evenly.
-
-        They come from an additive model, a cubic in each parameter, less what chance would give.
-        """
-        record, trials = self.record, self.record.rounds[0]
-        blocks, variants = np.array([[trial.seed, trial.variant] for trial in trials]).T
-        merits = np.array([record.merit(trial.scores) for trial in trials])
-        rivals = blocks[:, None] == blocks
-        ranks = (np.sign(np.nan_to_num(merits[:, None] - merits)) * rivals).sum(1) / rivals.sum(1)
-        terms = {}
-        for key, span in record.spans.items():
-            x = np.array(
-                [2 * span.place(t.values[key]) - 1 if key in t.values else 0 for t in trials]
-            )
-            terms[key] = np.polynomial.legendre.legvander(x, 3)[:, 1:]
-        if variants.any():
-            terms["the listed choices"] = 1.0 * (variants[:, None] == np.unique(variants)[1:])
-        sizes = [term.shape[1] for term in terms.values()]
-        if len(trials) < 3 * sum(sizes) or not ranks.var():
-            return {}
-        columns = np.hstack(list(terms.values()))
-        columns -= columns.mean(axis=0)
-        weights = np.linalg.lstsq(columns, ranks - ranks.mean())[0]
-        chance = (ranks - columns @ weights).var() / (len(trials) - sum(sizes) - 1)
-        parts = np.split(columns * weights, np.cumsum(sizes)[:-1], axis=1)
-        shares = {
-            key: max(part.sum(axis=1).var() - chance * size, 0.0) / ranks.var()
-            for key, part, size in zip(terms, parts, sizes, strict=True)
-        }
-        total = max(sum(shares.values()), 1)  # among few points, the terms may overlap
-        shares = {key: share / total for key, share in shares.items()}
-        return shares | {REST: max(1 - sum(shares.values()), 0.0)}
 
 
 def read_searches(settings: Sequence[SavedSetting], sources: Sources) -> list[Searched]:

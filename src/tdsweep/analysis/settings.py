@@ -27,7 +27,7 @@ class SavedSetting:
     better: int | None = None  # a direction that was given with the metric
     scores: dict[str, Estimate] = field(default_factory=dict)
     status: str = field(init=False)  # ok, diverged or failed
-    _merit: float | None = field(init=False, default=None)
+    _merit: float | None = field(init=False, default=None)  # kept once loading is over
 
     def __post_init__(self) -> None:
         failed = any(part.error is not None for part in self.parts)

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tdsweep.numerics.maths import best_actions
+from tdsweep.tasks.maps import ARROWS
+
 MOST_SLICES = 4  # of a layout with more than two axes
 
 
@@ -22,7 +25,7 @@ class StateLayout(NamedTuple):
             return cls(**json.loads(arrays["layout"].item()))
         if env["kind"] == "grid":
             rows, columns = len(env["map"]), len(env["map"][0])
-            return cls({"row": [*range(rows)], "column": [*range(columns)]}, "↑→↓←↗↘↙↖·")
+            return cls({"row": [*range(rows)], "column": [*range(columns)]}, ARROWS)
         return cls({"state": [*range(states)]})
 
     @property
@@ -64,7 +67,7 @@ class Table(NamedTuple):
     @property
     def best(self) -> np.ndarray:
         """The first run's best actions, as marks [state, action]."""
-        return np.isclose(self.q[0], self.v[0, :, None], rtol=1e-9, atol=1e-12)
+        return best_actions(self.q[0])
 
 
 def learnt(q: np.ndarray, exact: np.ndarray | None, first: float | None) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ LEVEL = 0.95
 SIGNIFICANCE = 0.05
 FEW_RUNS = 30  # with fewer, intervals can be too narrow
 TOLERANCE_SHARE = 0.9
+RESAMPLES = 400
 
 
 class Estimate(NamedTuple):
@@ -142,8 +144,19 @@ def interquartile_mean(values: np.ndarray) -> float:
     return float(np.sort(values)[cut : len(values) - cut].mean())
 
 
+@lru_cache(maxsize=16)
+def bootstrap_weights(runs: int, seed: int = 0) -> np.ndarray:
+    """[run, 1 + resample]: the plain mean, then bootstrap means. One draw serves all settings,
+    because their runs are paired."""
+    counts = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)
+    return np.vstack([np.ones(runs), counts]).T / runs
+
+
 def percentile_interval(
-    value: float, lows: np.ndarray, highs: np.ndarray, level: float = LEVEL
+    lows: np.ndarray, highs: np.ndarray, runs: int, level: float = LEVEL
 ) -> Estimate:
-    low, high = np.quantile(lows, (1 - level) / 2), np.quantile(highs, (1 + level) / 2)
-    return Estimate(float(value), float(low), float(high))
+    """Each end from its own [1 + resample], which begins with the value. One run gives none."""
+    if runs < 2:
+        return MISSING._replace(mean=float(lows[0]))
+    low, high = np.quantile(lows[1:], (1 - level) / 2), np.quantile(highs[1:], (1 + level) / 2)
+    return Estimate(float(lows[0]), float(low), float(high))

@@ -124,7 +124,7 @@ class Sweep:
         between = " x " if math.prod(sizes.values()) == len(self.settings) else ", "
         shape = between.join(f"{size} {key}" for key, size in sizes.items())
         settings = count(len(self.settings), "setting") + (f" ({shape})" if shape else "")
-        spent = sum(trial.runs for one in self.searches for trial in one.record.trials)
+        spent = sum(one.record.runs for one in self.searches)
         return f"{settings}, {count(runs, 'run')}" + f", after a search of {spent:,}" * bool(spent)
 
     def select(

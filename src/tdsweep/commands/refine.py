@@ -87,7 +87,7 @@ class Refiner:
         """False if that would leave too few runs to confirm the winners."""
         homes = dict.fromkeys(addition.of.home for addition in remedy.additions)
         groups = {h: _jobs([c for c in remedy.additions if c.of.home == h]) for h in homes}
-        cost = sum(_cost(path / SETTINGS, list(own)) for path, own in groups.items())
+        cost = sum(sum(_costs(path / SETTINGS, list(own))) for path, own in groups.items())
         reserve = max(addition.runs for addition in remedy.additions) * len(sweep.winning_parts())
         if not self._spend(remedy.doing, sum(map(len, groups.values())), cost, reserve):
             return False
@@ -109,8 +109,8 @@ class Refiner:
             groups = defaultdict(list)
             for job in jobs:
                 groups[homes.get(job.identity, next(iter(self.trainers)))].append(job)
-            cost = sum(_cost(path / section, own) for path, own in groups.items())
-            if cost and not self._spend(doing, len(jobs), cost):
+            costs = [n for path, own in groups.items() for n in _costs(path / section, own)]
+            if costs and not self._spend(doing, len(costs), sum(costs)):
                 return
             for path, own in groups.items():
                 self.trainers[path].follow([Round(doing, section, own)])
@@ -127,8 +127,9 @@ class Refiner:
         return True
 
 
-def _cost(section: Path, jobs: Sequence[Job]) -> int:
-    return sum(todo.runs for todo, saved in survey(jobs, section) if not saved)
+def _costs(section: Path, jobs: Sequence[Job]) -> list[int]:
+    """The runs that each unfinished job lacks."""
+    return [todo.runs for todo, saved in survey(jobs, section) if not saved]
 
 
 def _jobs(additions: Sequence[Addition]) -> dict[Job, Addition]:

@@ -1,10 +1,14 @@
 """Small pieces of the text that users read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def span(counts: Collection[int]) -> str:
+    return " to ".join(f"{number:,}" for number in sorted({min(counts), max(counts)}))
 
 
 def listing(items: Iterable[str], word: str = "and") -> str:

@@ -23,7 +23,7 @@ OUTCOME = np.dtype([("reward", "f8"), ("state", "u4"), ("arrival", "u4")])
 
 def sampler(model: Model, always_drawing: bool = False) -> "Sampler":
     draws = always_drawing or model.chance.shape[2] > 1
-    return _made(NoisySampler if model.noise.any() else RandomSampler if draws else Sampler, model)
+    return _made(NoisySampler if model.is_noisy else RandomSampler if draws else Sampler, model)
 
 
 @cached(LRUCache(16), condition=Condition())  # the other workers wait, and make no copy
@@ -50,7 +50,7 @@ class Sampler(Task):
         if self._draws_always:
             self.slots, sides = _slots(self._by_pair(model.chance, 1), state, reward)
             self.arrivals = shared(arrival.ravel()[sides])
-            noise = self._by_pair(model.noise, 0).ravel()[sides] if model.noise.any() else None
+            noise = self._by_pair(model.noise, 0).ravel()[sides] if model.is_noisy else None
             self.noise = shared(np.zeros(sides.shape) if noise is None else noise)
             self.slot, self.coin = 0, 0.0
         else:

@@ -23,8 +23,8 @@ _COMPILER = reach.digest(
         *(numba.__version__, numba.config.CPU_NAME, numba.config.CPU_FEATURES),
         *(
             file.read_bytes()
-            for package in ("numerics", "engine", "engine/lanes")
-            for file in sorted((Path(__file__).parents[1] / package).glob("*.py"))
+            for pattern in ("numerics/*.py", "engine/*.py", "engine/[!_]*/*.py")
+            for file in sorted(Path(__file__).parents[1].glob(pattern))
         ),
     ]
 )

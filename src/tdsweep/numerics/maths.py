@@ -107,6 +107,11 @@ def sum_in_order(values: np.ndarray) -> np.ndarray:
     return values.cumsum(axis=1)[:, -1]
 
 
+def best_actions(q: np.ndarray) -> np.ndarray:
+    """Marks [state, action]. Values that differ only by rounding are tied."""
+    return np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-9, atol=1e-12)
+
+
 def likely(index: int, guess: int) -> int:
     """`index`. Compiled, the processor runs ahead on the guess, which is known sooner."""
     return index

@@ -63,7 +63,7 @@ def _ranking(sweep: Sweep, findings: Findings) -> Columns:
 def _environments(findings: Findings) -> Columns:
     rows = [
         {
-            **({"condition": result.budget} if result.budget else {}),
+            **({"condition": result.condition} if result.condition else {}),
             "algo": result.algo,
             **({"held_at": result.held_at} if result.held_at else {}),
             "environments": result.environments,

@@ -17,7 +17,6 @@ from tdsweep.report import question, wording
 from tdsweep.report.drawing.style import PALETTE, algorithm_pens
 from tdsweep.report.gallery import Picture
 
-MOST_CONDITIONS = 200
 MOST_EMBEDDED = 1_000_000  # bytes of a figure's CSV. A larger one is a link to its file
 TEMPLATES = Path(__file__).parent / "templates"
 SCRIPTS = ("selection.js", "charts.js", "table.js", "page.js")
@@ -34,7 +33,7 @@ def render_page(sweep: Sweep, findings: Findings, pictures: Sequence[Picture]) -
         title="; ".join(titles) or question.title(sweep),
         sweep=sweep,
         findings=findings,
-        by_condition=findings.by_condition[:MOST_CONDITIONS],
+        by_condition=findings.by_condition[: wording.MOST_CONDITIONS],
         wording=wording,
         question=question,
         origins=dict.fromkeys(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tdsweep.analysis.design import fixed, varied
 from tdsweep.analysis.labels import levels
 from tdsweep.analysis.sweep import Sweep
-from tdsweep.common.phrases import count, listing
+from tdsweep.common.phrases import count, listing, span
 from tdsweep.report.wording import measure
 
 MOST_NAMED = 4
@@ -48,8 +48,8 @@ def held(sweep: Sweep, complete: bool = False) -> str:
     return sweep.names.pairs(values)
 
 
-def span(counts: set[int]) -> str:
-    return " to ".join(f"{number:,}" for number in sorted({min(counts), max(counts)}))
+def fresh_runs(sweep: Sweep) -> set[int]:
+    return {w.fresh.runs for contest in sweep.contests() for w in contest.winners if w.fresh}
 
 
 def facts(sweep: Sweep) -> Iterator[tuple[str, str]]:
@@ -63,6 +63,6 @@ def facts(sweep: Sweep) -> Iterator[tuple[str, str]]:
     runs = f"{span({setting.runs for setting in sweep.settings})} a setting"
     if sweep.searches:
         runs = f"{span({sum(one.record.budgets) for one in sweep.searches})} a search; {runs}"
-    if fresh := {w.fresh.runs for contest in sweep.contests() for w in contest.winners if w.fresh}:
+    if fresh := fresh_runs(sweep):
         runs += f"; {span(fresh)} fresh ones of each winner"
     yield "Runs", runs

@@ -18,9 +18,10 @@ from tdsweep.report.drawing.style import INK, MUTED, algorithm_pens
 from tdsweep.report.drawing.text import plain
 from tdsweep.report.figures.maps import draw_layout
 from tdsweep.report.gallery import house_style
+from tdsweep.tasks.cartpole import TRACK
 
 MOST_FRAMES = 250  # a longer game is shown at every second step, or third ...
-TRACK, POLE = 2.4, 1.0
+POLE = 1.0
 Mover = Callable[[int], list[Artist]]  # puts the moving parts where they are at a step
 
 
@@ -57,7 +58,7 @@ def save_gif(config: Mapping[str, Any], frames: np.ndarray, file: Path) -> None:
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
-def _table(ax: Axes, env: Mapping[str, Any], states: np.ndarray, color: Any) -> Mover:
+def _grid(ax: Axes, env: Mapping[str, Any], states: np.ndarray, color: Any) -> Mover:
     draw_layout(ax, env)
     rows, columns = np.divmod(states, len(env["map"][0]))
     size = min(14, 200 / len(env["map"][0]), 120 / len(env["map"]))
@@ -88,4 +89,4 @@ def _cartpole(ax: Axes, env: Mapping[str, Any], observations: np.ndarray, color:
     return move
 
 
-_SCENES = {"grid": (_table, 200), "cartpole": (_cartpole, 20)}
+_SCENES = {"grid": (_grid, 200), "cartpole": (_cartpole, 20)}

@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from rich import box
 from rich.console import Console
@@ -18,9 +19,9 @@ from tdsweep.analysis.settings import SavedSetting
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.common.phrases import count
 from tdsweep.report import wording
-from tdsweep.report.wording import TextTable
+from tdsweep.report.wording import MOST_CONDITIONS, TextTable
 
-MOST_ROWS, MOST_TOLD, MOST_CONDITIONS = 24, 4, 200
+MOST_ROWS, MOST_TOLD = 24, 4
 
 
 def show(sweep: Sweep, findings: Findings, console: Console | None = None) -> None:
@@ -52,7 +53,7 @@ def show(sweep: Sweep, findings: Findings, console: Console | None = None) -> No
         say(f"\nreport.html and comparisons.csv compare the winners of all {conditions}.")
     if findings.environments:
         _print_table(console, wording.environments_table(findings.environments[:MOST_ROWS]))
-        for sentence in wording.overall(findings.environments[:MOST_ROWS]):
+        for sentence in islice(wording.overall(findings.environments), MOST_ROWS):
             say(sentence)
     warn(findings.advice, console)
 

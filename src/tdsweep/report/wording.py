@@ -17,7 +17,7 @@ from tdsweep.analysis.sweep import Sweep
 from tdsweep.analysis.winners import Contest
 from tdsweep.common.phrases import count, listing, lowered
 
-MOST_COMPARISONS, MOST_PLACES = 6, 3
+MOST_COMPARISONS, MOST_PLACES, MOST_CONDITIONS = 6, 3, 200
 
 
 @dataclass(frozen=True)
@@ -119,11 +119,10 @@ def _verdict(sweep: Sweep, finding: Finding) -> Iterator[str]:
 
 def _search(one: Searched) -> str:
     record, winner = one.record, one.winner
-    runs = sum(trial.runs for trial in record.trials)
     points = record.pooled(record.trials)
     lost = sum(not point.scores for point in points)
     losses = f" ({lost:,} failed or diverged)" * bool(lost)
-    tried = f"{count(len(points), 'point')}{losses} in {count(runs, 'run')}"
+    tried = f"{count(len(points), 'point')}{losses} in {count(record.runs, 'run')}"
     chosen = f"The search for {winner.algo} tried {tried}, and chose {describe(winner, one.slices)}"
     if not one.is_own_metric:
         return f"{chosen} by {record.metric}."
@@ -191,9 +190,9 @@ def _cell(value: float, form: str) -> str:
 
 def overall(results: Sequence[Robustness]) -> Iterator[str]:
     """Which algorithm is best over the tasks, and which needs least tuning."""
-    for budget, group in itertools.groupby(results, lambda result: result.budget):
+    for condition, group in itertools.groupby(results, lambda result: result.condition):
         first, *rest = sorted(group, key=lambda result: -result.iqm.mean)
-        start = f"Over the {first.environments} tasks" + f" with {budget}" * bool(budget)
+        start = f"Over the {first.environments} tasks" + f" with {condition}" * bool(condition)
         if not rest:
             continue
         level = 1 - SIGNIFICANCE / len(rest)
@@ -209,7 +208,7 @@ def overall(results: Sequence[Robustness]) -> Iterator[str]:
             f"{start}, {verdict}: on a random task its run beats one of {rival.algo}, the closest"
             f" rival, {odds} of the time."
         )
-        if tuned := [one for one in (first, *rest) if math.isfinite(one.shared)]:
+        if len(tuned := [one for one in (first, *rest) if math.isfinite(one.shared)]) > 1:
             yield _least_tuning(tuned)
 
 
@@ -229,7 +228,7 @@ def _least_tuning(results: Sequence[Robustness]) -> str:
 def environments_table(results: Sequence[Robustness]) -> TextTable:
     rows = [
         [
-            f"{qualified(result.algo, result.held_at)} {result.budget}".strip(),
+            f"{qualified(result.algo, result.held_at)} {result.condition}".strip(),
             str(result.iqm),
             str(result.tuned),
             str(result.sensitivity) * math.isfinite(result.shared),

@@ -10,6 +10,7 @@ import numpy as np
 
 from tdsweep.common.errors import Unfit
 from tdsweep.engine.recorder import PROBE, Optimum
+from tdsweep.numerics.maths import best_actions
 from tdsweep.tasks import solvers
 from tdsweep.tasks.average_reward import best_average
 from tdsweep.tasks.model import Model
@@ -54,7 +55,7 @@ def optimum(model: Model, horizon: int) -> Optimum:
     if not model.has_free_steps:
         return Optimum(best.start)
     steps = replace(model, reward=-np.ones_like(model.reward))
-    fewest = optimal(steps.restricted(solvers.best_actions(best.q)), 1.0, horizon)
+    fewest = optimal(steps.restricted(best_actions(best.q)), 1.0, horizon)
     return Optimum(best.start, -fewest.start if fewest else math.inf)
 
 

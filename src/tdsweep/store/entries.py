@@ -111,7 +111,7 @@ def _header(content: bytes) -> Any:
 
 
 def npz(arrays: Arrays) -> bytes:
-    """`np.savez`, which writes each distinct header only once."""
+    """`np.savez`, but each distinct header is formatted only once."""
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         for name, array in arrays.items():
             content = _header_for(array.shape, array.dtype) + array.tobytes()

@@ -75,6 +75,10 @@ class SavedSearch:
     def trials(self) -> list[Trial]:
         return [trial for trials in self.rounds for trial in trials]
 
+    @property
+    def runs(self) -> int:
+        return sum(trial.runs for trial in self.trials)
+
     def choices(self, key: str) -> list[Any]:
         values = (flat.get(key) for flat in _flat(self))
         return list({repr(value): value for value in values if value is not None}.values())

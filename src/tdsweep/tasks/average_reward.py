@@ -31,6 +31,10 @@ def average_of(model: Model, policy: np.ndarray) -> Solution:
     return Solution(gain, v, (model.chance * (model.reward + v[model.next_state])).sum(2) - gain)
 
 
+def _backup(values: np.ndarray, epsilon: float) -> float:
+    return (1 - epsilon) * max(values) + epsilon * sum(values) / len(values)
+
+
 def relative_values(
     reward: np.ndarray,
     chance: np.ndarray,
@@ -55,10 +59,10 @@ def relative_values(
                 q[s, a] = value
         low, high, size = math.inf, -math.inf, 1.0
         for s in states:
-            change = (1 - epsilon) * max(q[s]) + epsilon * sum(q[s]) / q.shape[1] - v[s]
+            change = _backup(q[s], epsilon) - v[s]
             low, high, size = min(low, change), max(high, change), max(size, abs(v[s]))
         if high - low < SETTLED * size:
             break
         for s in states:  # half steps, or the values of a periodic chain would swing for ever
-            v[s] += ((1 - epsilon) * max(q[s]) + epsilon * sum(q[s]) / q.shape[1] - v[s] - low) / 2
+            v[s] += (_backup(q[s], epsilon) - v[s] - low) / 2
     return (low + high) / 2, high - low

@@ -4,13 +4,16 @@ import numpy as np
 
 from tdsweep.common.fields import Range
 from tdsweep.tasks.grid import GridWorld
+from tdsweep.tasks.maps import ARROWS
 from tdsweep.tasks.model import Model
 from tdsweep.tasks.solvers import value_iteration
 from tdsweep.tasks.task import Task
 
+TOP = "........G"
+
 
 def maze(wall: str) -> Model:
-    rows = ["........G", "." * 9, "." * 9, wall, "." * 9, "...S....."]
+    rows = [TOP, "." * 9, "." * 9, wall, "." * 9, "...S....."]
     grid = GridWorld(map=rows, step_reward=0.0, goal_reward=1.0)
     grid.setup()
     return grid.model()
@@ -23,7 +26,7 @@ class BlockingMaze(Task):
     family = "Grids"
     source = "Sutton and Barto 2018, example 8.2"
     gamma, steps, metric = 0.95, 3000, "mean_reward"
-    action_names = "↑→↓←"
+    action_names = ARROWS[:4]
     walls = "########.", ".########"  # before and after
 
     change_at: Annotated[int, Range(0)] = 1000  # steps
@@ -32,7 +35,7 @@ class BlockingMaze(Task):
         models = [maze(wall) for wall in self.walls]
         self.states, self.actions, _ = models[0].chance.shape
         self.home = self.state = int(models[0].start.argmax())
-        self.goal, self.greedy_steps, self.reward_range = 8, 4 * self.states, (0, 1)
+        self.goal, self.greedy_steps, self.reward_range = TOP.index("G"), 4 * self.states, (0, 1)
         # An agent on whose cell a wall rises can still walk off it.
         before, later = (model.next_state for model in models)
         moves = np.array([before, np.where(models[1].terminal, before, later)])

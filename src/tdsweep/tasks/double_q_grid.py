@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tdsweep.tasks.grid import MOVES, moved
+from tdsweep.tasks.grid import moved
+from tdsweep.tasks.maps import ARROWS, MOVES
 from tdsweep.tasks.task import Task
 
 SIDE, START, GOAL = 3, 6, 2  # from the bottom left corner to the top right
@@ -14,7 +15,7 @@ class DoubleQGrid(Task):
     family = "Small problems"
     source = "van Hasselt 2010"
     gamma = 0.95
-    action_names = "↑→↓←"
+    action_names = ARROWS[:4]
 
     low_reward: float = -12.0
     high_reward: float = 10.0

@@ -9,13 +9,12 @@ import numpy as np
 from tdsweep.common.errors import UserError
 from tdsweep.common.fields import Hint, Parse, Range, Share
 from tdsweep.common.validation import checked
-from tdsweep.tasks.maps import read_legend, read_map, with_cell
+from tdsweep.numerics.maths import best_actions
+from tdsweep.tasks.maps import ARROWS, MOVES, read_legend, read_map, with_cell
 from tdsweep.tasks.model import Model
-from tdsweep.tasks.solvers import Unsettled, best_actions, value_iteration
+from tdsweep.tasks.solvers import Unsettled, value_iteration
 from tdsweep.tasks.task import Task
 
-# (row, column): up, right, down, left; then the diagonals, clockwise from up-right; then stay.
-MOVES = [(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1), (0, 0)]
 MOST_OUTCOMES = 10_000_000
 Cell = Annotated[list[Annotated[int, Range(0)]], Hint("[row,column], such as [0,3]")]
 
@@ -30,7 +29,7 @@ class GridWorld(Task):
 
     display_name = "Grid"
     family = "Grids"
-    action_names = "↑→↓←↗↘↙↖·"
+    action_names = ARROWS
 
     map: list[str]
     legend: dict[Any, Any] = {}  # for the map's other symbols

@@ -7,6 +7,9 @@ from typing import Any
 
 from tdsweep.common.files import read_text
 
+# (row, column): up, right, down, left; then the diagonals, clockwise from up-right; then stay.
+MOVES = [(-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1), (0, 0)]
+ARROWS = "↑→↓←↗↘↙↖·"
 MOST_CELLS = 250_000
 WORDS = {"start": "S", "goal": "G", "floor": ".", "wall": "#", "cliff": "C", "hole": "H"}
 LETTERS = {letter: letter for letter in WORDS.values()} | {"F": ".", "": "."}

@@ -82,7 +82,11 @@ class Model:
     def is_deterministic(self) -> bool:
         """Whether the same actions always give the same episode."""
         one_start = np.count_nonzero(self.start) == 1
-        return bool(one_start and self.chance.shape[2] == 1 and not self.noise.any())
+        return bool(one_start and self.chance.shape[2] == 1 and not self.is_noisy)
+
+    @cached_property
+    def is_noisy(self) -> bool:
+        return bool(self.noise.any())
 
     @cached_property
     def reachable(self) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdsweep.numerics.maths import best_actions
 from tdsweep.tasks.model import Model
 
 MOST_WORK = 2_000_000_000  # outcomes visited, a few seconds' worth
@@ -74,11 +75,6 @@ def policy_iteration(evaluate: Callable[[np.ndarray], Solution], shape: tuple) -
             return solution
         policy = epsilon_greedy_on(solution.q, 0.0)
     raise Unsettled(f"the policy still changed after {MOST_IMPROVEMENTS:,} improvements")
-
-
-def best_actions(q: np.ndarray) -> np.ndarray:
-    """Marks [state, action]. Values that differ only by rounding are tied."""
-    return np.isclose(q, q.max(axis=1, keepdims=True), rtol=1e-9, atol=1e-12)
 
 
 def epsilon_greedy_on(q: np.ndarray, epsilon: float) -> np.ndarray:

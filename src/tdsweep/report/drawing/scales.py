@@ -20,6 +20,11 @@ from tdsweep.report.drawing.text import plain
 MOST_TICKS = 8
 
 
+def drawable(values: ArrayLike) -> np.ndarray:
+    """Agg cannot draw a line to a point that lies 1e300 away."""
+    return np.clip(values, -1e12, 1e12)
+
+
 def on_scale(scores: ArrayLike, direction: int) -> np.ndarray:
     """False for the scores that are so much worse than most that they would flatten them."""
     merits = direction * np.asarray(scores, dtype=float)

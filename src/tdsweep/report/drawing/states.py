@@ -15,7 +15,7 @@ from tdsweep.analysis.states import StateLayout, Table
 from tdsweep.analysis.stats import mean_intervals
 from tdsweep.report.drawing.canvas import Canvas
 from tdsweep.report.drawing.cells import colour_bar, record_cells, write_numbers
-from tdsweep.report.drawing.scales import fit_y, name_ticks, number_ticks
+from tdsweep.report.drawing.scales import drawable, fit_y, name_ticks, number_ticks
 from tdsweep.report.drawing.style import INK, PALETTE
 from tdsweep.report.drawing.text import plain
 
@@ -68,7 +68,7 @@ def _along(canvas: Canvas, ax: Axes, layout: StateLayout) -> np.ndarray:
 def _value_lines(canvas: Canvas, ax: Axes, scene: Scene) -> None:
     x, shown = _along(canvas, ax, scene.layout), []
     for at, table in enumerate(scene.tables):
-        v = np.clip(table.v[:, : len(x)], -1e12, 1e12)
+        v = drawable(table.v[:, : len(x)])
         mean, low, high = np.transpose(mean_intervals(v.T))
         color = INK if table.is_exact else scene.colors.get(table.name, PALETTE[at % len(PALETTE)])
         look: dict[str, Any] = {"ls": "--" if table.is_exact else "-", "lw": 1.3, "ms": 3.5}

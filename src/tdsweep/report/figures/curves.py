@@ -14,6 +14,7 @@ from tdsweep.analysis.stats import tolerance_band
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.common.errors import UserError
 from tdsweep.common.fields import Hint, Range
+from tdsweep.common.phrases import span
 from tdsweep.metrics import CURVES, METRICS
 from tdsweep.report.drawing.canvas import Target
 from tdsweep.report.drawing.kinds import (
@@ -22,7 +23,7 @@ from tdsweep.report.drawing.kinds import (
 )
 from tdsweep.report.drawing.marks import draw_exact, draw_published
 from tdsweep.report.drawing.plot import Plot
-from tdsweep.report.drawing.scales import fit_y, number_ticks
+from tdsweep.report.drawing.scales import drawable, fit_y, number_ticks
 from tdsweep.report.drawing.series import champions
 from tdsweep.report.drawing.style import MUTED, Pen, interval_note
 
@@ -83,16 +84,16 @@ def curves(sweep: Sweep, curve: str | None = None, *, ax: Target = None, **optio
         plot.ylabels[axes] = CURVES[name].label if name in CURVES else name.replace("_", " ")
         plot.xlabels[axes] = clock(found[0][1])
         _panel(plot, axes, name, found)
+    label = plot.ylabels[drawn[0][0]]
     is_usual = all(name_of(setting) == usual_curve(setting) for setting in settings)
-    return plot.finish("Learning curves" if is_usual else f"{plot.ylabels[axes]} during training")
+    return plot.finish("Learning curves" if is_usual else f"{label} during training")
 
 
 def _note_widths(plot: Plot, lines: Sequence[tuple[Pen, SavedSetting, Curve]]) -> None:
     for unit in ("Episode", "Step"):
         widths = {round(2 * curve.x[0] - 1) for _, s, curve in lines if clock(s) == unit}
         if max(widths, default=1) > 1:
-            span = " to ".join(f"{width:,}" for width in sorted({min(widths), max(widths)}))
-            plot.note(f"A point averages about {span} {unit.lower()}s.")
+            plot.note(f"A point averages about {span(widths)} {unit.lower()}s.")
 
 
 def _panel(
@@ -101,7 +102,7 @@ def _panel(
     shown, has_room = [], len(found) <= MOST_SPREADS and plot.options.get("xscale") != "log"
     has_room &= plot.has_bands
     for pen, setting, curve in found:
-        mean, low, high = np.clip([curve.mean, curve.low, curve.high], -1e12, 1e12)
+        mean, low, high = drawable([curve.mean, curve.low, curve.high])
         marker = pen.marker if len(mean) == 1 else ""
         (line,) = ax.plot(curve.x, mean, marker=marker, color=pen.color, ls=pen.dashes, lw=1.2)
         plot.legend.setdefault(pen.label, line)
@@ -112,11 +113,7 @@ def _panel(
         if setting.status == "ok" or len(found) == 1:
             shown += list(_in_view(plot, name, curve))
         # A run takes an action or does not, so the spread of that share says nothing.
-        if has_room and name not in (
-            "start_actions",
-            "optimal_actions",
-            "rewards",
-        ):
+        if has_room and name not in ("start_actions", "optimal_actions", "rewards"):
             shown += _spread(plot, ax, pen, curve)
     shown += draw_exact(plot, ax, [setting for _, setting, _ in found], name)
     bottom, top = fit_y(plot, ax, shown)
@@ -145,7 +142,7 @@ def _spread(plot: Plot, ax: Axes, pen: Pen, curve: Curve) -> list[float]:
         runs = np.transpose([curve.kept[:, stretch].mean(axis=1) for stretch in stretches])
     if (band := tolerance_band(runs)) is None:
         return []
-    band, x = np.clip(band, -1e12, 1e12), [curve.kept_x[stretch].mean() for stretch in stretches]
+    band, x = drawable(band), [curve.kept_x[stretch].mean() for stretch in stretches]
     plot.band(ax, x, band[0], band[1], pen.color, alpha=0.08, zorder=0.5)
     plot.record(ax, f"{pen.label}, single runs", at=x, low=band[0], high=band[1])
     plot.key["90% of single runs"] = Patch(color=MUTED, alpha=0.15, linewidth=0)

@@ -31,7 +31,7 @@ def _if_several(sweep: Sweep) -> list[Spec]:
 def _by_budget(plot: Plot) -> dict[str, list[Robustness]]:
     panels = defaultdict(list)
     for result in across_environments(plot.sweep.contests(), plot.sweep.axes):
-        panels[result.budget].append(result)
+        panels[result.condition].append(result)
     return panels
 
 

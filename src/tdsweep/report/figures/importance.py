@@ -33,7 +33,7 @@ def importance(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
     plot = Plot("importance", sweep, ax, options)
     axes, panels = plot.sweep.axes, {}
     for one in plot.sweep.searches:
-        if one.is_own_metric and (shares := one.importance()):
+        if one.is_own_metric and (shares := anova.importance_in_search(one.record)):
             panels[describe(one.winner, [*axes.conditions, "algo"])] = shares
         else:
             plot.note(f"The search for {one.winner.algo} has too few points, or another metric.")

@@ -17,6 +17,7 @@ from tdsweep.analysis.grids import TERRAIN, cell_values, cells_of, is_on_grid
 from tdsweep.analysis.labels import describe, levels, order
 from tdsweep.analysis.settings import SavedSetting, group_by
 from tdsweep.analysis.sweep import Sweep
+from tdsweep.numerics.maths import best_actions
 from tdsweep.report.drawing.canvas import Target
 from tdsweep.report.drawing.cells import colour_bar, record_cells
 from tdsweep.report.drawing.kinds import (
@@ -111,7 +112,7 @@ def _panel(
 
 def _arrows(ax: Axes, env: Mapping[str, Any], q: np.ndarray, moves: np.ndarray) -> None:
     values = cell_values(env, q)
-    states, actions = np.nonzero(q[: values.size] == values.reshape(-1, 1))
+    states, actions = np.nonzero(best_actions(q[: values.size]) & ~np.isnan(values.reshape(-1, 1)))
     if q.shape[1] > 1 and 0 < len(states) <= MOST_ARROWS:  # prediction has no actions to show
         rows, columns = np.divmod(states, values.shape[1])
         steps = moves[actions] / np.maximum(np.hypot(*moves[actions].T), 1)[:, None] * 0.55

@@ -15,7 +15,7 @@ from tdsweep.analysis.sweep import Sweep
 from tdsweep.report.drawing.canvas import Target
 from tdsweep.report.drawing.kinds import AxisFields, Fields, Key, Spec, figure
 from tdsweep.report.drawing.plot import Plot
-from tdsweep.report.drawing.scales import fit_y, number_ticks, on_scale
+from tdsweep.report.drawing.scales import drawable, fit_y, number_ticks, on_scale
 from tdsweep.report.drawing.series import Series
 from tdsweep.report.drawing.style import MUTED, Pen, interval_note
 from tdsweep.report.figures.sensitivity import Panel
@@ -46,7 +46,7 @@ def _by_condition(plot: Plot, key: str | None) -> dict[str, list[tuple[Pen, Sear
 
 
 def _dots(plot: Plot, ax: Axes, pen: Pen, x: Any, trials: Any) -> None:
-    y = np.clip([np.mean(trial.scores or np.nan) for trial in trials], -1e12, 1e12)
+    y = drawable([np.mean(trial.scores or np.nan) for trial in trials])
     look: dict[str, Any] = {"marker": ".", "ls": "", "ms": 3, "mew": 0, "alpha": 0.3}
     ax.plot(x, y, color=pen.color, rasterized=True, zorder=1, **look)
     plot.key["points tried, on a few runs each"] = Line2D([], [], color=MUTED, marker=".", ls="")
@@ -71,10 +71,7 @@ def slices(sweep: Sweep, x: str, *, ax: Target = None, **options: Any) -> Figure
                 _dots(plot, panel, pen, [trial.values[x] for trial in trials], trials)
     drawn_points = [s for one in plot.sweep.searches for s in one.slices.get(x, ())]
     plot.notes.insert(0, "Lines hold the other parameters at the winner's values.")
-    plot.notes.insert(
-        1,
-        interval_note(drawn_points, "Bars and bands" * plot.has_bands),
-    )
+    plot.notes.insert(1, interval_note(drawn_points, "Bars and bands" * plot.has_bands))
     return plot.finish(f"Sensitivity to {plot.axis_name(x, False)}", plot.axis_name(x))
 
 

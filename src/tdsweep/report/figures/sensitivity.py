@@ -23,7 +23,7 @@ from tdsweep.report.drawing.kinds import (
 )
 from tdsweep.report.drawing.marks import draw_exact, draw_published
 from tdsweep.report.drawing.plot import Plot
-from tdsweep.report.drawing.scales import fit_y, number, on_scale, place_x
+from tdsweep.report.drawing.scales import drawable, fit_y, number, on_scale, place_x
 from tdsweep.report.drawing.series import Series, split
 from tdsweep.report.drawing.style import MUTED, Pen, interval_note
 
@@ -179,8 +179,7 @@ class Panel:
         numbers = dict(zip(("mean", "low", "high"), ends, strict=True))
         line, runs = pen.label + " at the winner" * hollow, [s.runs for s in settings]
         self.plot.record(self.ax, line, **keys, **numbers, runs=runs)
-        # Agg cannot draw a line to a point that lies 1e300 away.
-        mean, low, high = np.clip(ends, -1e12, 1e12)
+        mean, low, high = drawable(ends)
         style = {**pen.line, "marker": pen.marker if len(x) <= MOST_MARKERS else ""}
         style |= {"markersize": 4 if self.numeric else 6, "zorder": 3}
         if hollow:

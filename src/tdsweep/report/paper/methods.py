@@ -8,8 +8,9 @@ from tdsweep.analysis import sequential
 from tdsweep.analysis.design import own_values, varied
 from tdsweep.analysis.findings import Findings
 from tdsweep.analysis.labels import levels, qualified
+from tdsweep.analysis.stats import SIGNIFICANCE
 from tdsweep.analysis.sweep import Sweep
-from tdsweep.common.phrases import count, listing
+from tdsweep.common.phrases import count, listing, span
 from tdsweep.report import question
 from tdsweep.report.wording import measure
 
@@ -76,11 +77,10 @@ def _sentences(sweep: Sweep, findings: Findings) -> Iterator[str]:
     scored = (words + f" on {listing(own)}" * (len(tasks) > 1) for words, own in tasks.items())
     yield f"A run's score is its {as_text(listing(scored))}."
     yield from _tuning(sweep)
-    fresh = {winner.fresh.runs for c in contests for winner in c.winners if winner.fresh}
-    if fresh:
+    if fresh := question.fresh_runs(sweep):
         share = "Each" if all(c.is_confirmed for c in contests if c.has_choice) else "In part, each"
         yield (
-            f"{share} algorithm's best setting was then run {question.span(fresh)} times on fresh"
+            f"{share} algorithm's best setting was then run {span(fresh)} times on fresh"
             " random streams, and the table reports those runs."
         )
     yield "Intervals of means are 95% Student t intervals over runs."
@@ -96,7 +96,7 @@ def _sentences(sweep: Sweep, findings: Findings) -> Iterator[str]:
 def _tuning(sweep: Sweep) -> Iterator[str]:
     for method in dict.fromkeys(one.record.method for one in sweep.searches):
         own = [one for one in sweep.searches if one.record.method == method]
-        budgets = question.span({sum(t.runs for t in one.record.trials) for one in own})
+        budgets = span({one.record.runs for one in own})
         how = (
             "random search"
             if method == "random"
@@ -109,10 +109,10 @@ def _tuning(sweep: Sweep) -> Iterator[str]:
     if cutoffs := {t.cutoff for one in sweep.searches for t in one.record.trials if t.cutoff}:
         yield (
             "Before the finalists were chosen, some searches cut episodes off after"
-            f" {question.span(cutoffs)} steps."
+            f" {span(cutoffs)} steps."
         )
     if plain := [setting for setting in sweep.settings if not setting.is_searched]:
-        runs, size = question.span({setting.runs for setting in plain}), len(plain)
+        runs, size = span({setting.runs for setting in plain}), len(plain)
         noun = "further setting" if sweep.searches else "setting"
         yield f"{count(size, noun)} had {runs} independent runs{' each' * (size > 1)}."
 
@@ -120,11 +120,12 @@ def _tuning(sweep: Sweep) -> Iterator[str]:
 def _tests(findings: Findings, are_paired: bool) -> str:
     contests = (finding.contest for finding in findings.by_condition)
     if verdict := next((c.verdict for c in contests if c.verdict and c.is_confirmed), None):
+        level = sequential.SPENT * SIGNIFICANCE
         return (
             "Fresh runs were added until each pair of algorithms was told apart, or shown equal"
             f" within {verdict['margin']:g} standard deviations of a run, or had"
             f" {verdict['most_runs']:,} runs, by repeated confidence intervals on paired runs"
-            f" [@pocock1977; @jennison1989] at an overall level of {sequential.SPENT * 5:g}%"
+            f" [@pocock1977; @jennison1989] at an overall level of {level:.1%}"
             " for each condition."
         )
     kind = "paired t tests" + " (Welch's where runs shared no seed)" * (not are_paired)
