@@ -24,3 +24,11 @@ def test_its_interval_covers_the_truth():
     rng, truth = np.random.default_rng(0), 0.7602  # Φ(1 / √2)
     found = [improvement(*(rng.normal(m, size=(3, 40)) for m in (1, 0))) for _ in range(300)]
     assert 0.91 < np.mean([one.low < truth < one.high for one in found]) < 0.98
+
+
+def test_tasks_that_share_their_luck_are_no_further_evidence():
+    rng, found = np.random.default_rng(0), []
+    for _ in range(300):
+        ours, theirs = ([luck[:n] for n in (40, 40, 50, 60)] for luck in rng.normal(size=(2, 60)))
+        found.append(improvement(ours, theirs))
+    assert np.mean([one.low < 0.5 < one.high for one in found]) > 0.91

@@ -167,10 +167,10 @@ def _best_of(settings: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _iqms(finals: Sequence[np.ndarray]) -> np.ndarray:
-    """The interquartile mean, then its bootstrap within each environment, as in rliable."""
+    """The interquartile mean, then its bootstrap, which draws the same runs in each environment."""
     size = min(map(len, finals))  # so that every environment weighs the same
     runs = np.array([values[:size] for values in finals])
     rng = np.random.default_rng(0)
-    draws = (rng.integers(size, size=runs.shape) for _ in range(RESAMPLES))
-    resampled = (interquartile_mean(np.take_along_axis(runs, draw, 1).ravel()) for draw in draws)
+    draws = (rng.integers(size, size=size) for _ in range(RESAMPLES))
+    resampled = (interquartile_mean(runs[:, draw].ravel()) for draw in draws)
     return np.array([interquartile_mean(runs.ravel()), *resampled])

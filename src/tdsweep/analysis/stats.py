@@ -130,6 +130,7 @@ def rank_shares(scores: np.ndarray) -> np.ndarray:
     rng = np.random.default_rng(0)
     rounds = min(runs, max(1, 5000 // runs))
     shifts = np.array([rng.choice(runs, rivals, replace=False) for _ in range(rounds)])
+    shifts = np.concatenate([shifts, shifts[:, ::-1]])  # so that twins come out alike
     indices = (shifts.T[:, :, None] + np.arange(runs)).reshape(rivals, -1) % runs
     contests = np.take_along_axis(scores, indices, axis=1)
     ahead = (contests[None] > contests[:, None]).sum(axis=1)
@@ -144,12 +145,15 @@ def interquartile_mean(values: np.ndarray) -> float:
     return float(np.sort(values)[cut : len(values) - cut].mean())
 
 
-@lru_cache(maxsize=16)
-def bootstrap_weights(runs: int, seed: int = 0) -> np.ndarray:
-    """[run, 1 + resample]: the plain mean, then bootstrap means. One draw serves all settings,
-    because their runs are paired."""
-    counts = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)
-    return np.vstack([np.ones(runs), counts]).T / runs
+@lru_cache(maxsize=4)
+def bootstrap_weights(runs: int) -> np.ndarray:
+    """[run, 1 + resample]: the plain mean, then means of the Bayesian bootstrap (Rubin 1981).
+
+    Runs of one index share their streams in every setting and task, and so share their weight.
+    """
+    weights = np.random.default_rng(0).exponential(size=(runs, 1 + RESAMPLES))
+    weights[:, 0] = 1
+    return weights / weights.sum(axis=0)
 
 
 def percentile_interval(

@@ -28,7 +28,7 @@ def _if_several(sweep: Sweep) -> list[Spec]:
     return [{}] * any(key.startswith("env") for key in sweep.axes.conditions)
 
 
-def _by_budget(plot: Plot) -> dict[str, list[Robustness]]:
+def _by_condition(plot: Plot) -> dict[str, list[Robustness]]:
     panels = defaultdict(list)
     for result in across_environments(plot.sweep.contests(), plot.sweep.axes):
         panels[result.condition].append(result)
@@ -38,7 +38,7 @@ def _by_budget(plot: Plot) -> dict[str, list[Robustness]]:
 def _note_runs(plot: Plot, mark: str, results: list[Robustness]) -> None:
     runs = count(min(len(runs) for one in results for runs in one.finals), "run")
     tasks = count(results[0].environments, "task")
-    plot.note(f"{mark}: 95% stratified bootstrap intervals." * plot.has_bands)
+    plot.note(f"{mark}: 95% bootstrap intervals over seeds." * plot.has_bands)
     plot.note(f"Each algorithm's winners on {tasks}, with at least {runs} each.")
 
 
@@ -46,8 +46,10 @@ def _note_runs(plot: Plot, mark: str, results: list[Robustness]) -> None:
 def environments(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
     """Each algorithm's sensitivity T - C against its tuned performance T."""
     plot = Plot("environments", sweep, ax, options)
-    shared = {b: [r for r in own if math.isfinite(r.shared)] for b, own in _by_budget(plot).items()}
-    panels = {budget: results for budget, results in shared.items() if results}
+    shared = {
+        c: [r for r in own if math.isfinite(r.shared)] for c, own in _by_condition(plot).items()
+    }
+    panels = {name: results for name, results in shared.items() if results}
     for panel, results in plot.panels(panels, "no setting ran in several environments"):
         for result in results:
             pen, t, gap = plot.pens[result.algo], result.tuned, result.sensitivity
@@ -70,7 +72,7 @@ def environments(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
 def profiles(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
     """The share of all runs, over the tasks, that score above each threshold."""
     plot = Plot("profiles", sweep, ax, options)
-    for panel, results in plot.panels(_by_budget(plot), "no algorithm ran on several tasks"):
+    for panel, results in plot.panels(_by_condition(plot), "no algorithm ran on several tasks"):
         scores = np.concatenate([runs for result in results for runs in result.finals])
         low, high = options.get("xlim", (max(np.quantile(scores, 0.01), -1), scores.max()))
         x = np.linspace(low - 0.02 * (high - low), high, 120)
@@ -92,7 +94,7 @@ def profiles(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
 def improvement(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
     """The chance that a run of one algorithm beats a run of another, on a random task."""
     plot, panels = Plot("improvement", sweep, ax, options), {}
-    for budget, results in _by_budget(plot).items():
+    for budget, results in _by_condition(plot).items():
         pairs = list(itertools.combinations(sorted(results, key=lambda r: -r.iqm.mean), 2))
         if pairs:
             panels[budget] = pairs[

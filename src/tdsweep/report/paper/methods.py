@@ -89,7 +89,8 @@ def _sentences(sweep: Sweep, findings: Findings) -> Iterator[str]:
     if findings.environments:
         yield (
             "Across tasks, scores were scaled by their 5th and 95th percentiles [@adkins2024], and"
-            " summarised with stratified bootstrap intervals [@agarwal2021]."
+            " summarised after [@agarwal2021], by a bootstrap that resamples seeds for all tasks"
+            " together, since the tasks share them."
         )
 
 
