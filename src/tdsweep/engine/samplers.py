@@ -5,6 +5,7 @@ draw one of a pair's slots, then toss a coin between the slot's two outcomes. In
 that terminates leads to an extra state after the model's last.
 """
 
+from copy import copy
 from threading import Condition
 from typing import Any
 
@@ -14,6 +15,7 @@ from cachetools import LRUCache, cached
 from tdsweep.engine.copies import shared
 from tdsweep.numerics.compiling import call
 from tdsweep.numerics.maths import U
+from tdsweep.numerics.streams import Stream
 from tdsweep.tasks.model import Model
 from tdsweep.tasks.task import Task
 
@@ -23,7 +25,11 @@ OUTCOME = np.dtype([("reward", "f8"), ("state", "u4"), ("arrival", "u4")])
 
 def sampler(model: Model, always_drawing: bool = False) -> "Sampler":
     draws = always_drawing or model.chance.shape[2] > 1
-    return _made(NoisySampler if model.is_noisy else RandomSampler if draws else Sampler, model)
+    own = copy(
+        _made(NoisySampler if model.is_noisy else RandomSampler if draws else Sampler, model)
+    )
+    own.rng = Stream()  # only the tables are shared, as between a run and its games
+    return own
 
 
 @cached(LRUCache(16), condition=Condition())  # the other workers wait, and make no copy
