@@ -326,3 +326,56 @@ def test_ctrl_c_stops_an_endless_loop():
         assert "stuck" in process.stdout.readline()
         process.send_signal(signal.SIGINT)
     assert process.returncode == 130
+
+
+WITH_VIEWS = """
+    class Mine(Agent):
+        compiles = {compiles}
+
+        def setup(self):
+            self.flat = self.q.reshape(-1)
+            self.both = np.zeros((2, *self.q.shape))
+            self.second, self.seen = self.both[1], self.both[1].T if {turned} else self.both[1]
+
+        def learn(self, step):
+            s, a, going_on = step.state, step.action, 1 - float(step.terminated)
+            future = going_on * self.gamma * max(self.q[step.next_state])
+            self.second[s, a] += self.alpha * (step.reward + future - self.both[1, s, a])
+            self.flat[s * self.actions + a] = self.seen[{index}]
+"""
+
+
+@pytest.mark.parametrize(("compiles", "turned"), [(True, False), (False, False), (True, True)])
+def test_a_view_stays_one_in_every_run(compiles, turned, capsys):
+    index = "a, s" if turned else "s, a"
+    write("mine.py", WITH_VIEWS.format(compiles=compiles, turned=turned, index=index))
+    assert_identical(train(f"algo=mine.py {SHORT}"), train(SHORT))
+    said = capsys.readouterr().err
+    assert "'seen' is a view with gaps" in said if turned else not said
+
+
+@pytest.mark.parametrize("compiles", [True, False])
+def test_a_tasks_view_stays_one_in_training_and_in_games(compiles):
+    write(
+        "mine.py",
+        f"""
+        class Mine(Task):
+            compiles = {compiles}
+
+            def setup(self):
+                self.states = self.actions = 2
+                self.board = np.zeros((2, 3))
+                self.cells = self.board.ravel()
+
+            def reset(self):
+                self.board[1, 2] = 0
+                return 0
+
+            def step(self, action):
+                self.cells[5] += 1
+                return 1, 1.0, self.board[1, 2] == 3
+        """,
+    )
+    arrays = train("env=mine.py env.max_steps=9 seeds=7 episodes=4 eval.every=2")
+    for metric in ("mean_return", "greedy_return", "mean_greedy_return"):
+        assert (arrays[metric] == 3).all()

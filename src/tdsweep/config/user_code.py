@@ -134,6 +134,7 @@ def explain(error: BaseException, codes: Sequence[Code]) -> str:
         places += [(path, place[1]) for one in codes for path in one.paths if tag(path) == place[0]]
     where = quoted(*places[-1]) if places else " or ".join(code.name for code in codes)
     reason = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())
+    reason = re.sub(r"<object type:\w+>", "(a number that only compiles = False shows)", reason)
     owner = getattr(error, "obj", None)  # of a missing attribute
     if type(owner).__name__ in _HANDED_OVER:
         names = getattr(owner, "_fields", None) or [n for n in dir(owner) if n[0] != "_"]

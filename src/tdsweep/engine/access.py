@@ -1,6 +1,5 @@
 """Reach and copy the objects of a batch, compiled or as Python."""
 
-import copy
 from functools import partial
 from typing import Any
 
@@ -10,12 +9,13 @@ from numba.core import cgutils
 
 from tdsweep.engine.instances import get_member, instance_at, member_array, set_member, word_address
 from tdsweep.engine.layout import Array, Fixed, Layout
+from tdsweep.engine.views import copy_of
 from tdsweep.numerics.intrinsics import WORD, compiled_as
 
 
 def copy_into(target: Any, source: Any) -> None:
     """Make an object, and what its arrays hold, like another of its class."""
-    vars(target).update(copy.deepcopy(vars(source)))
+    vars(target).update(copy_of(vars(source)))
 
 
 @compiled_as(copy_into, lambda target, source: types.none(target, source))

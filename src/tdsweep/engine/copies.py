@@ -1,6 +1,5 @@
 """A copy of an object for each run: as words for compiled code, or as they are for Python."""
 
-import copy
 import ctypes
 import mmap
 import weakref
@@ -13,8 +12,12 @@ from numba.core.runtime import _nrt_python
 
 from tdsweep.engine.instances import Words, words_type
 from tdsweep.engine.layout import Common, Flat, Layout, spans
+from tdsweep.engine.views import base_of, copy_of, offset_of, shared_bases
+from tdsweep.numerics.compiling import Uncompilable
 
 SPARSE_BYTES = 2**18  # of a zeroed array this large, a run may well touch only a little
+STRIDED = "is a view with gaps"
+Memory = dict[int, np.ndarray]  # by the id of an array, its copies [run, ...]
 
 
 class Copies:
@@ -37,23 +40,42 @@ class Copies:
         objects, begin = [], 0
         for (prototype, flat), count in zip(prototypes, counts, strict=True):
             own, begin = slice(begin, begin + count), begin + count
-            memory: dict[int, np.ndarray] = {}  # by array, which may go by two names
-            for path, (at, array) in flat.arrays.items():
-                if id(array) not in memory:
-                    memory[id(array)] = self._memory(
-                        array, count, placed[path][own] if path in placed else None
-                    )
-                rows = memory[id(array)]
-                step = rows.strides[0] if _is_each_runs(array) else 0
-                words[own, at] = rows.ctypes.data + step * np.arange(count)
-            for run in range(count * as_python):
-                views = {key: rows[run % len(rows)] for key, rows in memory.items()}
-                objects.append(copy.deepcopy(prototype, views))
+            given = {id(flat.arrays[p][1]): placed[p][own] for p in placed if p in flat.arrays}
+            if as_python:
+                objects += self._objects(prototype, flat, count, given)
+            else:
+                self._lay_arrays(words[own], flat, given)
         self.items: Any = objects
         if not as_python:
             self.items = words.view(_Typed)
             self.items.compiled_type = words_type(self.layout, len(first.words))
             weakref.finalize(self, _release, words, first.counted)
+
+    def _objects(self, prototype: object, flat: Flat, count: int, given: Memory) -> list:
+        memory = {
+            id(array): self._memory(array, count, given.get(id(array)))
+            for _, array in flat.arrays.values()
+            if id(array) in given or not _is_each_runs(array)
+        }
+        return [
+            copy_of(prototype, {key: rows[run % len(rows)] for key, rows in memory.items()})
+            for run in range(count)
+        ]
+
+    def _lay_arrays(self, words: np.ndarray, flat: Flat, given: Memory) -> None:
+        """Give each run's words the addresses of its arrays."""
+        memory, runs = Memory(), np.arange(len(words))
+        bases = shared_bases(array for _, array in flat.arrays.values())
+        for path, (at, array) in flat.arrays.items():
+            base, offset = array, 0
+            if id(base_of(array)) in bases:
+                base, offset = base_of(array), offset_of(array)
+                if not (array.flags.c_contiguous and base.flags.c_contiguous):
+                    raise Uncompilable(f"'{path.rpartition('.')[2]}' {STRIDED}")
+            if id(base) not in memory:
+                memory[id(base)] = self._memory(base, len(runs), given.get(id(base)))
+            rows = memory[id(base)]
+            words[:, at] = rows.ctypes.data + offset + rows.strides[0] * _is_each_runs(array) * runs
 
     def _memory(self, array: np.ndarray, count: int, given: np.ndarray | None) -> np.ndarray:
         if not _is_each_runs(array) or not array.size:

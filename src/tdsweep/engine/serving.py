@@ -1,6 +1,5 @@
 """Agents and tasks as plain Python, answering the requests of their proxies."""
 
-import copy
 import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +23,7 @@ from tdsweep.engine.proxies import (
     TaskProxy,
 )
 from tdsweep.engine.run import ACTION, STATE, Traits, traits_of
+from tdsweep.engine.views import copy_of
 from tdsweep.numerics import generators
 from tdsweep.numerics.maths import U
 from tdsweep.tasks.task import Task
@@ -105,12 +105,12 @@ class TaskServer(Server):
             return whole_number(state, f"reset {STATE}")
         if request == COPY:
             self.paused = generators.state()  # first, since copying a generator draws
-            self.tasks[0], self.streams[0] = copy.deepcopy(task), -1
+            self.tasks[0], self.streams[0] = copy_of(task), -1
         elif request == RESUME:
             generators.restore(self.paused)
         else:
             self.before_run()
-            self.tasks.append(copy.deepcopy(self.prototype))
+            self.tasks.append(copy_of(self.prototype))
             self._seed(number := len(self.tasks) - 1)
             self.tasks[number].start()
             return number
@@ -180,6 +180,6 @@ class AgentServer(Server):
         if self.before_run:
             self.before_run()
             generators.seed(self.stream[1])
-        self.q, self.agent = views[id(prototype.q)], copy.deepcopy(prototype, views)
+        self.q, self.agent = views[id(prototype.q)], copy_of(prototype, views)
         self.agent.rng.state = U(self.stream[0])
         generators.seed_those_of(self.agent, self.agent._policy)

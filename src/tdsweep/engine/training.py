@@ -1,7 +1,7 @@
 """Train a batch of runs, and play their greedy games: the engine's two doors."""
 
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy, deepcopy
+from copy import copy
 from itertools import groupby
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from tdsweep.engine.proxies import TaskProxy
 from tdsweep.engine.recorder import Curves, Recorder
 from tdsweep.engine.run import Run
 from tdsweep.engine.samplers import sampler
+from tdsweep.engine.views import copy_of
 from tdsweep.engine.watching import Log, means
 from tdsweep.numerics import compiling
 from tdsweep.tasks.model import Model
@@ -160,7 +161,7 @@ def player_for(task: Task, model: Model | None, max_steps: int) -> Player:
         return ModelPlayer(sampler(model, True), max_steps, model.is_deterministic)
     if isinstance(task, TaskProxy):
         return ProxyPlayer(TaskProxy(copy(task.channel), task._reveals), max_steps)
-    return Player(deepcopy(task), max_steps)
+    return Player(copy_of(task), max_steps)
 
 
 def play(

@@ -114,6 +114,8 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
+        if getattr(node.func, "id", "") == "float" and len(node.args) == 1:
+            return _call("_float", node, *node.args)
         if getattr(node.func, "attr", "") == "max" and not node.args and not node.keywords:
             return _call("_max", node, node.func.value)  # type: ignore[attr-defined]
         return node
@@ -156,6 +158,17 @@ def _compiled_power(*kinds: Any) -> Any:
     return power if is_scalar else lambda base, exponent: base**exponent
 
 
+def _float(value: Any) -> float:
+    return float(value)
+
+
+@overload(_float, strict=False, jit_options={"forceinline": True})
+def _compiled_float(*kinds: Any) -> Any:
+    """Numba's own takes no bool."""
+    is_bool = isinstance(kinds[0], types.Boolean)
+    return (lambda value: 1.0 * value) if is_bool else lambda value: float(value)
+
+
 def _dot(a: Any, b: Any) -> Any:
     return np.dot(a, b)
 
@@ -173,7 +186,8 @@ def _compiled_dot(*kinds: Any) -> Any:
         return total
 
     rows = all(isinstance(kind, Row) or getattr(kind, "ndim", 0) == 1 for kind in kinds)
-    return dot if rows else lambda a, b: np.dot(a, b)
+    are_marks = all(getattr(kind, "dtype", None) == types.boolean for kind in kinds)  # a logical or
+    return dot if rows and not are_marks else lambda a, b: np.dot(a, b)
 
 
 def _max(values: Any) -> Any:
@@ -220,6 +234,6 @@ def _within_domain(function: Callable[[float], float]) -> Any:
 
 
 _PARTIAL = (math.sqrt, math.exp, math.log, math.log2, math.log10, math.log1p, math.asin, math.acos)
-ADDED = {"_if_set": _if_set, "_power": _power, "_dot": _dot, "_max": _max}
+ADDED = {"_if_set": _if_set, "_power": _power, "_float": _float, "_dot": _dot, "_max": _max}
 STAND_INS: dict[Any, Any] = {function: _within_domain(function) for function in _PARTIAL}
 STAND_INS |= {np.dot: _dot, np.clip: _clip}

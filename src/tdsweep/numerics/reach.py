@@ -185,6 +185,14 @@ def line_naming(function: FunctionType, name: str) -> int | None:
     return next((position.lineno for position in named), None)
 
 
+def line_formatting(function: FunctionType) -> int | None:
+    """Of an f-string on a line that prints."""
+    steps = _steps(function)
+    printing = {one.positions.lineno for one in steps if one.argval == "print" and one.positions}
+    lines = (one.positions.lineno for one in steps if one.opname[:7] == "FORMAT_" and one.positions)
+    return next((line for line in lines if line in printing), None)
+
+
 def loads(function: FunctionType, name: str) -> bool:
     outer = ("LOAD_GLOBAL", "LOAD_DEREF")
     return any(one.argval == name and one.opname in outer for one in _steps(function))

@@ -19,6 +19,7 @@ from tdsweep.common.errors import UserError
 from tdsweep.config.setting import Job, Option
 from tdsweep.config.user_code import quietly, quoted
 from tdsweep.engine import layout
+from tdsweep.engine.copies import STRIDED
 from tdsweep.engine.training import FEWEST_RUNS, train
 from tdsweep.numerics import compiling, reach
 from tdsweep.numerics.streams import stream_starts
@@ -93,11 +94,8 @@ def fastest_modes(jobs: Sequence[Job], say: Callable[[str], None]) -> dict[str, 
         return {}
     job, modes = _one_that_begins(jobs), dict[str, int]()
 
-    def fall_back(option: Option, file: str, line: int | None, cure: str | None = None) -> None:
+    def fall_back(option: Option, file: str, line: int | None, cure: str) -> None:
         place = quoted(file, line) if line else file
-        cure = cure or next(
-            (c for p, c in _CURES.items() if re.search(p, place.partition("`")[2])), _USUAL_CURE
-        )
         cost = "some 30" if option.group in ("algo", "env") else "some 2,000"
         assert option.code
         say(
@@ -118,8 +116,20 @@ def fastest_modes(jobs: Sequence[Job], say: Callable[[str], None]) -> dict[str, 
         if option.group in ("algo", "policy") and "Row(" in message and option.group not in modes:
             modes[option.group] = Mode.WITH_ARRAYS
         else:
-            fall_back(option, file, line)
+            fall_back(option, file, line, _cure_for(quoted(file, line).partition("`")[2], message))
     return modes
+
+
+def _cure_for(source: str, message: str) -> str:
+    """From the user's line, or else from Numba's complaint."""
+    if message.endswith(STRIDED):
+        return f"{message} in another array. Index that array itself, or make a copy()."
+    if cure := next((c for pattern, c in _CURES.items() if re.search(pattern, source)), None):
+        return cure
+    if call := re.search(r">>> _?(\w+\(.*\))", message):
+        kinds = re.sub(r"member\((\w+), (\d), \w+\)", r"array(\1, \2d, C)", call[1])
+        return re.sub(r"_[0-9a-f]{16}", "", f"Numba has no {kinds}.")
+    return _USUAL_CURE
 
 
 def _one_that_begins(jobs: Sequence[Job]) -> Job:
@@ -168,7 +178,9 @@ def _obstacles(option: Option, job: Job) -> Iterator[tuple[FunctionType, int | N
                 yield function, reach.line_naming(function, name), f"Make {name} a list or array."
         if any(reach.follows(function, "self", name, "append") for name in names):
             yield function, reach.line_naming(function, "append"), _GROWING
-        if "flat" in names:
+        if "print" in names and (line := reach.line_formatting(function)):
+            yield function, line, 'Give print the values themselves, as in print("delta", delta).'
+        if "flat" in names and not reach.follows(function, "self", "flat"):
             yield function, reach.line_naming(function, "flat"), "Use ravel() in place of flat."
         if option.group == "algo" and "q" in rebound:
             yield function, rebound["q"], "Write self.q[:] = ..."

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from copy import deepcopy
 from traceback import extract_tb
 
 import numpy as np
@@ -15,6 +14,7 @@ from tdsweep.engine.loop import play_episode
 from tdsweep.engine.run import ACTION, STATE, TASK, Run
 from tdsweep.engine.samplers import sampler
 from tdsweep.engine.serving import stepped, whole_number
+from tdsweep.engine.views import copy_of
 from tdsweep.numerics import generators
 from tdsweep.numerics.maths import StaticInt
 from tdsweep.numerics.streams import stream_starts
@@ -65,7 +65,7 @@ def step_through(job: Job, index: int, tell: Callable[[Stepper, Step | None], No
     """The same run as a sweep trains. An error in the user's code is a `UserError`."""
     work, setting = workload(job), job.setting
     (streams,) = stream_starts(job.seed, np.array([index]), job.fresh)
-    task = deepcopy(sampler(work.model) if work.model else work.task)
+    task = copy_of(sampler(work.model) if work.model else work.task)
     schedule, agent = setting.epsilon_schedule.built(setting.epsilon), work.agent(setting)
     agent._arrays = agent._policy._arrays = StaticInt(1)
     run = Stepper(agent, task, schedule, work.budget)
