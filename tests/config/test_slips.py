@@ -114,3 +114,18 @@ def test_clipping_a_number_compiles():
     clipped = train(QUICK)
     write("mine.py", task.format("min(max(self.place + 2 * action - 1, 0), 2)"))
     assert_identical(clipped, train(QUICK))
+
+
+def test_a_long_list_with_a_file_is_no_path():
+    write("mine.py", "\ndef target(q, pi, a):\n    return max(q)")
+    assert len(plan(f"algo={'sarsa,' * 60}mine.py").jobs) == 2
+
+
+def test_what_numba_lacks_is_named_and_a_formatted_print_runs_as_python(capsys):
+    agent = "\nclass Mine(Agent):\n    def learn(self, step):\n        {}"
+    for line, cure in {
+        "self.q[0, 0] = np.dot(self.q[0] > 0, self.q[1] > 0)": "Numba has no dot(array(bool",
+        "print(f'{step.reward}')": "Give print the values themselves",
+    }.items():
+        write("mine.py", agent.format(line))
+        assert job("algo=mine.py").modes and cure in capsys.readouterr().err

@@ -1,11 +1,11 @@
 """The right-hand side of KEY=VALUE: Hydra's grammar, with exact ranges and forgiving paths."""
 
 import math
+import os
 import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -56,7 +56,7 @@ def parse(key: str, text: str) -> list[Any] | Glob | Interval:
     text = text.strip()
     is_text = key in _TEXT_KEYS or (key in (*GROUPS, "metric") and ".py" in text)
     if is_text and not re.match(r"""['"\[]|null$|(glob|choice)\(""", text) and text:
-        whole = key == "out" or Path(text).is_file()
+        whole = key == "out" or os.path.isfile(text)  # noqa: PTH113, as Path would raise on a long list
         return [text] if whole else [part.strip() for part in text.split(",")]
     if key.startswith("env.legend"):  # the grammar wants quotes around these
         text = re.sub(r"(?<![^:,\[ ])#(?![^,\]} ])", "'#'", text)
