@@ -72,3 +72,10 @@ def test_the_cap_holds_and_the_report_says_what_would_settle_it(draws, capsys):
     (row,) = tdsweep.run("algo=a,b", "verdict.most_runs=50", *draws).comparisons.itertuples()
     assert row.runs == 50 < row.runs_to_settle and row.tied and not row.equal
     assert "would settle it" in capsys.readouterr().out
+
+
+def test_enough_fixed_runs_show_equality_too(draws):
+    (row,) = tdsweep.run(
+        "algo=a,b", *draws[:3], "confirm=20000", "formats=[]"
+    ).comparisons.itertuples()
+    assert row.equal and row.runs_to_settle is None

@@ -110,9 +110,12 @@ def _with_need(one: Comparison, share: float, z: float) -> Comparison:
     deviation = gaps.std(ddof=1) if one.paired else math.sqrt(sum(variances))
     margin = sequential.margin_of(one.better.merits, one.worse.merits, share)
     needed = sequential.runs_to_settle(one.gap.mean, deviation, margin, z)
+    fewest = sequential.fewest_for_equality(share, z)
     if one.gap.mean < margin / 2:  # then it would end in equality
-        needed = max(needed, sequential.fewest_for_equality(share, z))
-    return replace(one, margin=margin, needed=float(f"{max(needed, 1.5 * one.runs):.2g}"))
+        needed = max(needed, fewest)
+    is_equal = not one.is_clear and one.runs >= fewest and one.gap.high <= margin
+    needed = float(f"{max(needed, 1.5 * one.runs):.2g}")
+    return replace(one, margin=margin, is_equal=is_equal, needed=needed)
 
 
 def _sequential(one: Comparison, share: float, z: float) -> Comparison:
