@@ -128,5 +128,10 @@ def test_an_interval_at_holms_level_leaves_out_zero_just_when_his_test_rejects(p
     assert leaves_out_zero.tolist() == (stats.holm(p_values) < 0.05).tolist()
 
 
+def test_twins_take_each_place_equally_often():
+    scores = np.random.default_rng(0).normal(size=8)
+    assert stats.rank_shares(np.array([scores, scores])) == pytest.approx(np.full((2, 2), 0.5))
+
+
 def test_no_look_comes_twice():
     assert sequential.looks(49) == [20, 25, 31, 39, 49]

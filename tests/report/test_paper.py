@@ -119,3 +119,9 @@ def test_a_key_called_map_need_be_no_grid(tmp_path):
     write(tmp_path, {"algo.map": ["north"]})
     paper([str(tmp_path)], {})
     assert "map = north" in (tmp_path / "paper/methods.md").read_text("utf-8")
+
+
+def test_a_grid_is_described_by_what_it_has():
+    paper([str(tdsweep.run("env=windy", "seeds=2", "episodes=2", "formats=[]", "out=a").path)], {})
+    text = Path("a/paper/methods.md").read_text("utf-8")
+    assert "wind = 0 0 0 1 1 1 2 2 1 0" in text and "cliff" not in text

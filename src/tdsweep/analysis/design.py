@@ -52,8 +52,10 @@ def own_values(settings: Sequence[SavedSetting], group: str) -> dict[str, Any]:
         key: settings[0].parts[0].config.get(key) for key in keys if not differing(settings, [key])
     }
     if group == "env" and is_on_grid(settings[0]):
-        rows = settings[0].parts[0].entry.config()["env"]["map"]
+        rows = (env := settings[0].parts[0].entry.config()["env"])["map"]
         same["env.size"] = f"{len(rows)} × {len(rows[0])}"
+        same["env.wind"] = " ".join(map(str, env["wind"]))
+        same["env.cliff_reward"] = same.get("env.cliff_reward") if "C" in "".join(rows) else None
     told = {k: v for k, v in same.items() if v and v != NULL and not isinstance(v, Content)}
     return {k: v for k, v in told.items() if k.partition(".")[2] not in ("rule", "kind", "predict")}
 

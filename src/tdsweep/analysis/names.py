@@ -56,7 +56,8 @@ class Names:
 
     def axis(self, key: str) -> str:
         name = self.key(key)
-        if key in _SYMBOLS:
+        may_be_own = key.startswith("algo.") and any(one.startswith("algo=") for one in self.own)
+        if key in _SYMBOLS and not may_be_own:
             return f"{_SYMBOLS[key][1]} {name}".strip()
         return name[0].upper() + name[1:] if name[0].isascii() and len(name) > 1 else name
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -70,11 +70,14 @@ def _print_table(console: Console, grid: TextTable) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     widths = _widths(grid)
     spare = console.width - sum(widths) - 2 * len(widths)
+    is_tight = widths[0] + spare + 2 < min(widths[0], 12)  # then the others wrap too
     for index, name in enumerate(grid.header):
         most = max(widths[0] + spare, 12) if not index else None  # the first column gives way
-        justify = "right" if index and name else "left"
-        look = {"overflow": "fold", "no_wrap": index and widths[index] < console.width // 2}
-        table.add_column(Text(name), justify=justify, max_width=most, **look)  # type: ignore[arg-type]
+        justify: JustifyMethod = "right" if index and name else "left"
+        whole = bool(index) and not is_tight and widths[index] < console.width // 2
+        table.add_column(
+            Text(name), justify=justify, overflow="fold", max_width=most, no_wrap=whole
+        )
     for row in grid.rows:
         table.add_row(*map(Text, row), style="bold green" if row[-1] == "best" else None)
     console.print(Text(f"\n{grid.caption}", "dim"))
