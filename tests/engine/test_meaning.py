@@ -379,3 +379,57 @@ def test_a_tasks_view_stays_one_in_training_and_in_games(compiles):
     arrays = train("env=mine.py env.max_steps=9 seeds=7 episodes=4 eval.every=2")
     for metric in ("mean_return", "greedy_return", "mean_greedy_return"):
         assert (arrays[metric] == 3).all()
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "self.best = lambda s: self.q[s].max()",
+        "row = self.q.ravel(); self.best = lambda s: row[4 * s : 4 * s + 4].max()",
+        "self.best = lambda s, q=self.q: q[s].max()",
+        "self.all = (lambda s: self.q[s].max(),); self.best = lambda s: self.all[0](s)",
+        "q = defaultdict(lambda: self.q); self.best = lambda s: q[0][s].max()",
+        "self.take = self.q.take; self.best = lambda s: self.take(s, axis=0).max()",
+    ],
+)
+def test_a_function_that_setup_makes_works_on_its_own_run(setup):
+    write(
+        "mine.py",
+        f"""
+        from collections import defaultdict
+
+        class Mine(Agent):
+            compiles = False
+
+            def setup(self):
+                {setup}
+
+            def learn(self, step):
+                s, a, future = step.state, step.action, self.best(step.next_state)
+                self.q[s, a] += self.alpha * self.error(step, future, self.q[s, a])
+        """,
+    )
+    assert_identical(train(f"algo=mine.py {SHORT}"), train(SHORT))
+
+
+@pytest.mark.parametrize(
+    "setup",
+    ["own = np.random.default_rng(); self.draw = lambda: own.random()"]
+    + [f"self.draw = {own}.random" for own in ("np.random.default_rng(1)", "random.Random(1)")],
+)
+def test_a_generator_within_a_function_is_seeded_for_each_run(setup):
+    write(
+        "mine.py",
+        f"""
+        class Mine(Agent):
+            compiles, logs = False, ("drawn",)
+
+            def setup(self):
+                {setup}
+
+            def learn(self, step):
+                self.drawn = self.q[0, 0] = self.draw()
+        """,
+    )
+    few, more = (train(f"algo=mine.py steps=1 seeds={n}")["mean_drawn"] for n in (3, 20))
+    assert len(set(more)) == 20 and (few == more[:3]).all()

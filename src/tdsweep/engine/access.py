@@ -7,9 +7,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from tdsweep.engine.deep_copies import copy_of
 from tdsweep.engine.instances import get_member, instance_at, member_array, set_member, word_address
 from tdsweep.engine.layout import Array, Fixed, Layout
-from tdsweep.engine.views import copy_of
 from tdsweep.numerics.intrinsics import WORD, compiled_as
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numba.core.runtime import _nrt_python
 
+from tdsweep.engine.deep_copies import base_of, copy_of, offset_of, shared_bases
 from tdsweep.engine.instances import Words, words_type
 from tdsweep.engine.layout import Common, Flat, Layout, spans
-from tdsweep.engine.views import base_of, copy_of, offset_of, shared_bases
 from tdsweep.numerics.compiling import Uncompilable
 
 SPARSE_BYTES = 2**18  # of a zeroed array this large, a run may well touch only a little

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tdsweep.agents.agent import Agent, Step
+from tdsweep.engine.deep_copies import copy_of
 from tdsweep.engine.proxies import (
     ACT,
     CALLBACK,
@@ -23,7 +24,6 @@ from tdsweep.engine.proxies import (
     TaskProxy,
 )
 from tdsweep.engine.run import ACTION, STATE, Traits, traits_of
-from tdsweep.engine.views import copy_of
 from tdsweep.numerics import generators
 from tdsweep.numerics.maths import U
 from tdsweep.tasks.task import Task

@@ -9,6 +9,7 @@ import numpy as np
 
 from tdsweep.engine.calling import Watcher, watched
 from tdsweep.engine.copies import Copies
+from tdsweep.engine.deep_copies import copy_of
 from tdsweep.engine.games import Games, ModelPlayer, Player, ProxyPlayer, play_each
 from tdsweep.engine.lanes import FEWEST_RUNS, LANES, lane_for, train_in_lanes
 from tdsweep.engine.layout import LATER, Flat, Numbers
@@ -18,7 +19,6 @@ from tdsweep.engine.proxies import TaskProxy
 from tdsweep.engine.recorder import Curves, Recorder
 from tdsweep.engine.run import Run
 from tdsweep.engine.samplers import sampler
-from tdsweep.engine.views import copy_of
 from tdsweep.engine.watching import Log, means
 from tdsweep.numerics import compiling
 from tdsweep.tasks.model import Model

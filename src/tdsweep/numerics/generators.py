@@ -4,17 +4,18 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
-from types import MappingProxyType, SimpleNamespace
+from types import BuiltinMethodType, MappingProxyType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.random import bit_generator
 
 from tdsweep.common.fields import per_class
-from tdsweep.numerics.reach import is_own, is_users
+from tdsweep.numerics.reach import is_closure, is_own, is_users
 
 DEEPEST, MOST_ITEMS = 4, 1000
 _KINDS = np.random.Generator | np.random.RandomState | random.Random
+_METHODS = MethodType | BuiltinMethodType
 _SEED = random.Random.seed
 _shared: list[Any] = []  # beside the global ones, those that all runs share
 
@@ -25,7 +26,7 @@ def _among(spaces: Iterable[Mapping[Any, Any]]) -> list[Any]:
 
 
 def _within(value: Any, depth: int) -> Iterator[Any]:
-    """Looks into collections, and into objects of the user's classes."""
+    """Looks into collections, methods, and the user's closures and objects."""
     if isinstance(value, _KINDS):
         yield value
     elif depth and isinstance(value, dict | MappingProxyType | list | tuple):
@@ -33,8 +34,19 @@ def _within(value: Any, depth: int) -> Iterator[Any]:
         yield from (
             one for item in [*islice(items, MOST_ITEMS)] for one in _within(item, depth - 1)
         )
+    elif isinstance(value, _METHODS) and _is_apart(value.__self__):
+        yield value.__self__
+    elif depth and is_closure(value):
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        yield from _within([*cells, *(value.__defaults__ or ())], depth)
     elif depth and _is_users(type(value)):
         yield from _within(getattr(value, "__dict__", {}), depth)
+
+
+def _is_apart(owner: Any) -> bool:
+    """Whether it is a generator other than the global ones."""
+    methods: Any = random.random, np.random.random
+    return isinstance(owner, _KINDS) and all(owner is not one.__self__ for one in methods)
 
 
 @per_class

@@ -30,6 +30,12 @@ def is_users(defined: Any) -> bool:
     return not str(defined.__module__).startswith("tdsweep.")
 
 
+def is_closure(value: Any) -> bool:
+    """Whether it is a user's function that holds variables of the one that made it."""
+    is_inner = isinstance(value, FunctionType) and "<locals>" in value.__qualname__
+    return is_inner and is_own(value) and is_users(value)
+
+
 def after(cls: type, name: str) -> str:
     """What the method is called that `super().name` finds within this class."""
     return f"{name}_after_{cls.__module__.rpartition('.')[2]}_{cls.__name__}"

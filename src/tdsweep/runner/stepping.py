@@ -10,11 +10,11 @@ from tdsweep.agents.agent import Step
 from tdsweep.config.reading import is_users_file
 from tdsweep.config.setting import Job
 from tdsweep.engine.calling import like_compiled
+from tdsweep.engine.deep_copies import copy_of
 from tdsweep.engine.loop import play_episode
 from tdsweep.engine.run import ACTION, STATE, TASK, Run
 from tdsweep.engine.samplers import sampler
 from tdsweep.engine.serving import stepped, whole_number
-from tdsweep.engine.views import copy_of
 from tdsweep.numerics import generators
 from tdsweep.numerics.maths import StaticInt
 from tdsweep.numerics.streams import stream_starts
