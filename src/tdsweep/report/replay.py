@@ -15,8 +15,8 @@ from PIL import Image
 
 from tdsweep.analysis.names import Names
 from tdsweep.report.drawing.style import INK, MUTED, algorithm_pens
+from tdsweep.report.drawing.terrain import draw_terrain
 from tdsweep.report.drawing.text import plain
-from tdsweep.report.figures.maps import draw_layout
 from tdsweep.report.gallery import house_style
 from tdsweep.tasks.cartpole import TRACK
 
@@ -59,7 +59,7 @@ def save_gif(config: Mapping[str, Any], frames: np.ndarray, file: Path) -> None:
 
 
 def _grid(ax: Axes, env: Mapping[str, Any], states: np.ndarray, color: Any) -> Mover:
-    draw_layout(ax, env)
+    draw_terrain(ax, env)
     rows, columns = np.divmod(states, len(env["map"][0]))
     size = min(14, 200 / len(env["map"][0]), 120 / len(env["map"]))
     (trail,) = ax.plot([], [], color=color, alpha=0.45, linewidth=2.5, animated=True)

@@ -16,7 +16,7 @@ from tdsweep.metrics import METRICS
 from tdsweep.report.drawing.canvas import NothingToDraw, Target
 from tdsweep.report.drawing.kinds import ExactFields, figure
 from tdsweep.report.drawing.plot import Plot
-from tdsweep.report.figures.sensitivity import against
+from tdsweep.report.drawing.scores import against
 from tdsweep.store.folder import BLENDS
 
 

@@ -17,10 +17,7 @@ from tdsweep.common.fields import Hint, Range
 from tdsweep.common.phrases import span
 from tdsweep.metrics import CURVES, METRICS
 from tdsweep.report.drawing.canvas import Target
-from tdsweep.report.drawing.kinds import (
-    ExactFields,
-    figure,
-)
+from tdsweep.report.drawing.kinds import ExactFields, figure
 from tdsweep.report.drawing.marks import draw_exact, draw_published
 from tdsweep.report.drawing.plot import Plot
 from tdsweep.report.drawing.scales import drawable, fit_y, number_ticks

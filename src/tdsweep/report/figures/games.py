@@ -9,10 +9,7 @@ from matplotlib.figure import Figure
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.common.phrases import count
 from tdsweep.report.drawing.canvas import Target
-from tdsweep.report.drawing.kinds import (
-    ChartFields,
-    figure,
-)
+from tdsweep.report.drawing.kinds import ChartFields, figure
 from tdsweep.report.drawing.marks import draw_published
 from tdsweep.report.drawing.plot import Plot
 from tdsweep.report.drawing.scales import fit_y, number_ticks

@@ -22,12 +22,7 @@ from tdsweep.common.errors import UserError
 from tdsweep.common.phrases import count
 from tdsweep.report.drawing.canvas import Target
 from tdsweep.report.drawing.cells import colour_bar, write_numbers
-from tdsweep.report.drawing.kinds import (
-    Fields,
-    Key,
-    Spec,
-    figure,
-)
+from tdsweep.report.drawing.kinds import Fields, Key, Spec, figure
 from tdsweep.report.drawing.plot import Plot
 from tdsweep.report.drawing.scales import name_ticks, on_scale
 from tdsweep.report.drawing.style import sample_size

@@ -10,11 +10,7 @@ from tdsweep.analysis.labels import describe
 from tdsweep.analysis.settings import group_by
 from tdsweep.analysis.sweep import Sweep
 from tdsweep.report.drawing.canvas import Target
-from tdsweep.report.drawing.kinds import (
-    Fields,
-    Spec,
-    figure,
-)
+from tdsweep.report.drawing.kinds import Fields, Spec, figure
 from tdsweep.report.drawing.plot import Plot
 from tdsweep.report.drawing.scales import name_ticks
 from tdsweep.report.drawing.style import NEUTRAL, sample_size

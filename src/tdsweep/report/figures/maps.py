@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize, to_rgba
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -20,16 +20,12 @@ from tdsweep.analysis.sweep import Sweep
 from tdsweep.numerics.maths import best_actions
 from tdsweep.report.drawing.canvas import Target
 from tdsweep.report.drawing.cells import colour_bar, record_cells
-from tdsweep.report.drawing.kinds import (
-    Fields,
-    figure,
-)
+from tdsweep.report.drawing.kinds import Fields, figure
 from tdsweep.report.drawing.plot import Plot
-from tdsweep.report.drawing.style import INK, MUTED
+from tdsweep.report.drawing.style import INK
+from tdsweep.report.drawing.terrain import FLOOR, GROUND, MOST_ARROWS, draw_terrain
 
-GROUND = {"#": "#3a3a3a", "C": "#b3a79b", "H": "#000000"}
-MOST_ARROWS = 2500
-FLOOR, PATH = "#f0f0f0", "#D55E00"
+PATH = "#D55E00"
 # Paler than viridis and without its darkest part, so that dark arrows show on every cell.
 _VALUES = ListedColormap(colormaps["viridis"](np.linspace(0.35, 1, 128)) * 0.7 + 0.3)
 
@@ -69,34 +65,10 @@ def _winners_on_grids(plot: Plot) -> dict[str, SavedSetting]:
     return panels
 
 
-def draw_layout(ax: Axes, env: Mapping[str, Any], floor: np.ndarray | None = None) -> list[str]:
-    """Draw a grid over the colours `floor` [row, column, 4]. Gives the letters of its terrain."""
-    cells = cells_of(env)
-    image = np.full((*cells.shape, 4), to_rgba(FLOOR)) if floor is None else floor.copy()
-    image[cells == "G"] = to_rgba("white")
-    for letter, color in GROUND.items():
-        image[cells == letter] = to_rgba(color)
-    ax.imshow(image, interpolation="none")
-    rows, columns = cells.shape
-    if cells.size <= MOST_ARROWS:
-        ax.hlines(np.arange(rows - 1) + 0.5, -0.5, columns - 0.5, color="white", linewidth=0.5)
-        ax.vlines(np.arange(columns - 1) + 0.5, -0.5, rows - 0.5, color="white", linewidth=0.5)
-    box = {"boxstyle": "circle,pad=0.12", "facecolor": "white", "linewidth": 0}
-    for row, column in np.argwhere(np.isin(cells, ["S", "G"]))[:50]:
-        look: dict[str, Any] = {"size": 8, "weight": "bold", "bbox": box, "zorder": 6}
-        ax.text(column, row, cells[row, column], ha="center", va="center_baseline", **look)
-    wind = {column: push for column, push in enumerate(env["wind"]) if push}
-    ax.set_xticks(list(wind), [f"{'↑' if push > 0 else '↓'}{abs(push)}" for push in wind.values()])
-    ax.set_yticks([])
-    ax.tick_params(length=0, labelsize=8)
-    ax.spines[:].set(visible=True, color=MUTED, linewidth=0.6)
-    return [letter for letter in TERRAIN if letter in cells]
-
-
 def _panel(
     plot: Plot, ax: Axes, setting: SavedSetting, env: Mapping[str, Any], floor: np.ndarray
 ) -> None:
-    for letter in draw_layout(ax, env, floor):
+    for letter in draw_terrain(ax, env, floor):
         plot.legend[TERRAIN[letter]] = Patch(color=GROUND[letter])
     if any(env["wind"]):
         plot.note("Under each column: its wind.")

@@ -16,9 +16,9 @@ from tdsweep.report.drawing.canvas import Target
 from tdsweep.report.drawing.kinds import AxisFields, Fields, Key, Spec, figure
 from tdsweep.report.drawing.plot import Plot
 from tdsweep.report.drawing.scales import drawable, fit_y, number_ticks, on_scale
+from tdsweep.report.drawing.scores import Panel
 from tdsweep.report.drawing.series import Series
 from tdsweep.report.drawing.style import MUTED, Pen, interval_note
-from tdsweep.report.figures.sensitivity import Panel
 
 _SHADES = {
     "the worse half": (0, 0.5, "#9aa5b0"),
