@@ -125,3 +125,10 @@ def test_a_grid_is_described_by_what_it_has():
     paper([str(tdsweep.run("env=windy", "seeds=2", "episodes=2", "formats=[]", "out=a").path)], {})
     text = Path("a/paper/methods.md").read_text("utf-8")
     assert "wind = 0 0 0 1 1 1 2 2 1 0" in text and "cliff" not in text
+
+
+def test_unconfirmed_winners_are_called_flattered(capsys):
+    line = "algo=sarsa,qlearning env=cliff,windy alpha=0.1,0.5 seeds=3 episodes=9 confirm=false"
+    paper([str(tdsweep.run(*line.split(), "formats=[]", "out=a").path)], {})
+    assert "on the runs that chose its settings" in capsys.readouterr().out
+    assert "scored on the runs that chose them" in Path("a/paper/methods.md").read_text("utf-8")

@@ -39,6 +39,7 @@ class Robustness:
     iqm: Estimate  # of the winners' runs in all environments
     setting: str  # the one that gives C
     finals: list[np.ndarray]  # for each environment, the winner's scaled runs
+    is_flattered: bool  # whether some of those runs also chose their setting
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,7 @@ def _robustness(
         iqm=percentile_interval(iqms, iqms, runs),
         setting=next((describe(s, axes.tuned) for s in own if s.at(axes.tuned) == values), ""),
         finals=finals,
+        is_flattered=any(len(w.candidates) > 1 and not w.fresh for w, _ in winners),
     )
 
 

@@ -204,6 +204,10 @@ def overall(results: Sequence[Robustness]) -> Iterator[str]:
         verdict = f"{first.algo} is best"
         if close:
             verdict = f"{first.algo} is in front, but not clearly of {listing(close, 'or')}"
+        if first.is_flattered:
+            verdict = (
+                f"{first.algo} is in front on the runs that chose its settings, which flatter it"
+            )
         yield (
             f"{start}, {verdict}: on a random task its run beats one of {rival.algo}, the closest"
             f" rival, {odds} of the time."
