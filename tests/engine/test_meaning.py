@@ -433,3 +433,76 @@ def test_a_generator_within_a_function_is_seeded_for_each_run(setup):
     )
     few, more = (train(f"algo=mine.py steps=1 seeds={n}")["mean_drawn"] for n in (3, 20))
     assert len(set(more)) == 20 and (few == more[:3]).all()
+
+
+COUNTING = """
+    import collections, functools, itertools
+    TABLE, TICKS = np.zeros((48, 4)), itertools.count()
+
+    class Helper:
+        seen = collections.Counter()
+
+    def by_default(pair, seen=collections.Counter()):
+        seen[pair] += 1
+        return seen[pair]
+
+    @functools.cache
+    def zeros():
+        return np.zeros((48, 4))
+
+    class Mine(Agent):
+        def setup(self):
+            self.n = {own}
+            self.wide = np.broadcast_to(self.n, (2, 48, 4))
+
+        def learn(self, step):
+            s, a = step.state, step.action
+            self.n[s, a] += 1
+            {count}
+            delta = self.error(step, max(self.q[step.next_state]), self.q[s, a])
+            self.q[s, a] += 0.5 * (1 / n + delta)
+"""
+
+
+@pytest.mark.parametrize(
+    ("own", "count"),
+    [
+        ("zeros()", "n = self.n[s, a]"),
+        ("TABLE", "n = TABLE[s, a]"),
+        ("np.zeros((48, 4))", "n = self.wide[1, s, a]"),
+        ("np.zeros((48, 4))", "n = by_default((s, a))"),
+        ("np.zeros((48, 4))", "Helper.seen[s, a] += 1; n = Helper.seen[s, a]"),
+        ("np.zeros((48, 4))", "zeros()[s, a] += 1; n = zeros()[s, a]"),
+    ],
+)
+def test_what_is_kept_outside_the_agent_starts_anew(own, count):
+    plain = COUNTING.format(own="np.zeros((48, 4))", count="n = self.n[s, a]")
+    write("plain.py", plain.replace("self.wide =", "_ =") + "    Mine.compiles = False\n")
+    write("mine.py", COUNTING.format(own=own, count=count))
+    assert_identical(train(f"algo=mine.py {SHORT}"), train(f"algo=plain.py {SHORT}"))
+
+
+@pytest.mark.parametrize(
+    ("count", "refusal"),
+    [("n = 1 + next(TICKS)", "played twice"), ("n = ~step.terminated", "Write not")],
+)
+def test_what_cannot_be_made_right_is_refused(count, refusal):
+    write("mine.py", COUNTING.format(own="TABLE", count=count))
+    with pytest.raises(tdsweep.UserError, match=refusal):
+        job("algo=mine.py")
+
+
+def test_a_sum_of_comparisons_is_left_to_python(capsys):
+    write(
+        "mine.py",
+        COUNTING.format(own="zeros()", count="n = (self.n[s, a] > 0) + (s >= 0)").replace(
+            "self.wide =", "_ ="
+        ),
+    )
+    assert job("algo=mine.py").modes and "Put int() round" in capsys.readouterr().err
+
+
+def test_q_is_no_view_of_another_attribute():
+    write("mine.py", COUNTING.format(own="TABLE; self.q = TABLE[:]", count="n = 1"))
+    with pytest.raises(tdsweep.UserError, match="must not be a view"):
+        job("algo=mine.py")

@@ -84,14 +84,6 @@ class Agent(Component):
         if not isinstance(self.q, np.ndarray) or self.q.shape != available.shape:
             raise ValueError("self.q must stay an array [states, actions]. Give yours another name")
         self.q = np.asarray(self.q, float)
-        is_own = self.q.flags.owndata and self.q.flags.c_contiguous
-        for name, value in () if is_own else vars(self).items():
-            if (
-                value is not self.q
-                and type(value) is np.ndarray
-                and np.shares_memory(value, self.q)
-            ):
-                raise ValueError(f"self.q must not be a view of self.{name}. Make it apart")
 
     def saved(self, values: dict[str, Any]) -> dict[str, Any]:
         unset = {"predict": False, "choose_first": None, "policy": "random"}

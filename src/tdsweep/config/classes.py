@@ -177,6 +177,8 @@ def _check(cls: Any, base: Any, place: str) -> None:
         raise UserError(f"{place} needs a method {' or '.join(needs[:2])}.")
     for name in fields_of(cls).keys() & {"name", "kind", "rule", "suggested"}:
         raise UserError(f"{place} has a field {name}, which configs use. Give it another name.")
+    for name in filter(None, (reach.inverts(one, "terminated", "truncated") for one in methods)):
+        raise UserError(f"{place} has ~ before {name}, which makes −1 or −2. Write not.")
     for name in ("alpha", "epsilon") if base is Agent else ():
         if any(name in reach.assigned_by(method) for method in methods):
             raise UserError(

@@ -1,6 +1,5 @@
 """A user's Python file, with its helpers and data: run once where it lies, then only as a copy."""
 
-import copy
 import io
 import linecache
 import os
@@ -9,14 +8,11 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, chdir, contextmanager, redirect_stdout
 from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 from types import ModuleType
-
-import numpy as np
 
 from tdsweep.common.errors import UserError
 from tdsweep.common.sources import digest, fingerprint
@@ -25,7 +21,6 @@ from tdsweep.numerics import generators
 from tdsweep.numerics.reach import tag
 from tdsweep.store.entries import safe_name
 
-_DATA = int | float | list | dict | set | deque | np.ndarray
 _HANDED_OVER = ("Step", "Moment", "Stream", "SimpleNamespace")
 _ONE_AT_A_TIME = threading.RLock()  # modules and the working folder belong to the whole process
 
@@ -104,24 +99,6 @@ class Code:
     @property
     def paths(self) -> list[str]:
         return [file for one in self.modules.values() if (file := getattr(one, "__file__", None))]
-
-    @contextmanager
-    def resetting(self) -> Iterator[Callable[[], None]]:
-        """Yields a way to give its global variables the values that they had at the first call."""
-        first: list[tuple[dict, dict]] = []
-
-        def reset() -> None:
-            for space in map(vars, self.modules.values()) if not first else ():
-                data = {n: v for n, v in space.items() if isinstance(v, _DATA) and n[:2] != "__"}
-                first.append((space, data))
-            for space, data in first:
-                space.update(copy.deepcopy(data))
-
-        try:
-            yield reset
-        finally:
-            for space, data in first:
-                space.update(data)
 
 
 def explain(error: BaseException, codes: Sequence[Code]) -> str:

@@ -52,10 +52,11 @@ class Copies:
             weakref.finalize(self, _release, words, first.counted)
 
     def _objects(self, prototype: object, flat: Flat, count: int, given: Memory) -> list:
+        bases = shared_bases(array for _, array in flat.arrays.values())
         memory = {
             id(array): self._memory(array, count, given.get(id(array)))
             for _, array in flat.arrays.values()
-            if id(array) in given or not _is_each_runs(array)
+            if id(array) in given or not (_is_each_runs(array) or id(base_of(array)) in bases)
         }
         return [
             copy_of(prototype, {key: rows[run % len(rows)] for key, rows in memory.items()})
@@ -75,7 +76,7 @@ class Copies:
             if id(base) not in memory:
                 memory[id(base)] = self._memory(base, len(runs), given.get(id(base)))
             rows = memory[id(base)]
-            words[:, at] = rows.ctypes.data + offset + rows.strides[0] * _is_each_runs(array) * runs
+            words[:, at] = rows.ctypes.data + offset + rows.strides[0] * _is_each_runs(base) * runs
 
     def _memory(self, array: np.ndarray, count: int, given: np.ndarray | None) -> np.ndarray:
         if not _is_each_runs(array) or not array.size:

@@ -6,6 +6,7 @@
 import copy
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from types import BuiltinMethodType, CellType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
@@ -14,18 +15,24 @@ import numpy as np
 from tdsweep.numerics import reach
 
 T = TypeVar("T")
+_CACHED = type(lru_cache(print))
 
 
 def base_of(array: np.ndarray) -> np.ndarray:
-    """The array that owns its memory, where a run may write to that."""
-    is_view = type(array) is np.ndarray and isinstance(array.base, np.ndarray)
-    return array.base if is_view and array.flags.writeable else array  # type: ignore[return-value]
+    """The array that owns its memory."""
+    base, link = array, array.base
+    while link is not None:
+        base, link = link if isinstance(link, np.ndarray) else base, getattr(link, "base", None)
+    return base
 
 
 def shared_bases(arrays: Iterable[np.ndarray]) -> set[int]:
-    """The ids of those under more than one of the arrays."""
-    uses = Counter(id(base_of(one)) for one in {id(one): one for one in arrays}.values())
-    return {base for base, count in uses.items() if count > 1}
+    """The ids of those under more than one of the arrays, if a run may write to any of them."""
+    distinct = {id(one): one for one in arrays}.values()
+    uses = Counter(id(base_of(one)) for one in distinct)
+    return {id(base_of(one)) for one in distinct if one.flags.writeable} & {
+        base for base, count in uses.items() if count > 1
+    }
 
 
 def offset_of(view: np.ndarray) -> int:
@@ -33,19 +40,25 @@ def offset_of(view: np.ndarray) -> int:
 
 
 def copy_of(value: T, given: Mapping[int, Any] = {}) -> T:
-    """`given` has, by id, what is to stand for some of its arrays."""
-    plain = _copy(value, seen := dict(given))
-    arrays = [one for one in seen.get(id(seen), ()) if isinstance(one, np.ndarray)]
-    bases, memo = shared_bases(arrays) | given.keys(), dict(given)
-    for view in arrays:
-        if (base := base_of(view)) is not view and id(base) in bases:
-            if id(base) not in memo:
+    """`given` has, by id, what is to stand for some of its parts."""
+    return with_parts(value, given)[0]
+
+
+def with_parts(value: T, given: Mapping[int, Any]) -> tuple[T, dict[int, Any]]:
+    """The same, and by id what stands for each of its parts."""
+    result = _copy(value, memo := dict(given))
+    arrays = [one for one in memo.pop(id(memo), ()) if isinstance(one, np.ndarray)]
+    bases = shared_bases(arrays) | given.keys()
+    if views := [one for one in arrays if base_of(one) is not one and id(base_of(one)) in bases]:
+        memo = dict(given)
+        for view in views:
+            if id(base := base_of(view)) not in memo:
                 memo[id(base)] = base.copy("K")
-            memory = memo[id(base)].ravel("K")
-            memo[id(view)] = np.ndarray(
-                view.shape, view.dtype, memory, offset_of(view), view.strides
-            )
-    return plain if len(memo) == len(given) else _copy(value, memo)
+            place = memo[id(base)].ravel("K"), offset_of(view), view.strides
+            memo[id(view)] = np.ndarray(view.shape, view.dtype, *place)
+        result = _copy(value, memo)
+        memo.pop(id(memo), None)
+    return result, memo
 
 
 def _copy(value: T, memo: dict[int, Any]) -> T:
@@ -63,12 +76,18 @@ def _copy(value: T, memo: dict[int, Any]) -> T:
     return result
 
 
+def is_cached(value: Any) -> bool:
+    return type(value) is _CACHED
+
+
 def _rebound(value: Any, memo: dict[int, Any]) -> Any:
     """A function that works on the copies, or any other value as it is."""
     if type(value) is tuple and any(map(callable, value)):
         return tuple(_rebound(item, memo) for item in value)
     if type(value) is BuiltinMethodType and id(value.__self__) in memo:
         return getattr(memo[id(value.__self__)], value.__name__)
+    if is_cached(value) and reach.is_closure(value.__wrapped__):
+        return lru_cache(**value.cache_parameters())(_rebound(value.__wrapped__, memo))
     if not reach.is_closure(value):
         return value
 

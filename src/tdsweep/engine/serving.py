@@ -1,7 +1,7 @@
 """Agents and tasks as plain Python, answering the requests of their proxies."""
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from tdsweep.agents.agent import Agent, Step
 from tdsweep.engine.deep_copies import copy_of
+from tdsweep.engine.module_state import ModuleState
 from tdsweep.engine.proxies import (
     ACT,
     CALLBACK,
@@ -74,9 +75,9 @@ def whole_number(value: Any, problem: str) -> int:
 class TaskServer(Server):
     """Each run's instance is kept for its greedy games. Number 0 is the copy that plays earlier."""
 
-    def __init__(self, prototype: Task, before_run: Callable[[], None]) -> None:
+    def __init__(self, prototype: Task, state: ModuleState) -> None:
         super().__init__(len(prototype.logs))
-        self.before_run = before_run
+        self.state = state
         self.prototype, self.proxy = prototype, TaskProxy(self.channel, prototype._reveals)
         self.tasks: list[Any] = [None]
         self.streams: dict[int, int] = {}
@@ -109,8 +110,8 @@ class TaskServer(Server):
         elif request == RESUME:
             generators.restore(self.paused)
         else:
-            self.before_run()
-            self.tasks.append(copy_of(self.prototype))
+            self.state.reset()
+            self.tasks.append(self.state.copy(self.prototype))
             self._seed(number := len(self.tasks) - 1)
             self.tasks[number].start()
             return number
@@ -138,10 +139,10 @@ def stepped(task: Task, action: int) -> tuple[Any, float, Any]:
 
 
 class AgentServer(Server):
-    def __init__(self, logs: int, before_run: Callable[[], None] | None, continuing: bool) -> None:
+    def __init__(self, logs: int, state: ModuleState, resets: bool, continuing: bool) -> None:
         super().__init__(logs)
         self.continuing = continuing
-        self.before_run = before_run  # None if the task's server has seen to that
+        self.state, self.resets = state, resets  # unless the task's server sees to that
         self.prototypes: list[Agent] = []
 
     def proxy(self, agent: Agent, acts: bool) -> tuple[AgentProxy, Traits]:
@@ -177,9 +178,9 @@ class AgentServer(Server):
         for array, address in zip((prototype.q, prototype._visits), addresses, strict=True):
             memory: Any = (ctypes.c_double * array.size).from_address(address)
             views[id(array)] = np.frombuffer(memory).reshape(array.shape)
-        if self.before_run:
-            self.before_run()
+        if self.resets:
+            self.state.reset()
             generators.seed(self.stream[1])
-        self.q, self.agent = views[id(prototype.q)], copy_of(prototype, views)
+        self.q, self.agent = views[id(prototype.q)], self.state.copy(prototype, views)
         self.agent.rng.state = U(self.stream[0])
         generators.seed_those_of(self.agent, self.agent._policy)

@@ -67,6 +67,10 @@ def _set(one: Any, state: Any) -> None:
         (one.setstate if hasattr(one, "setstate") else one.set_state)(state)
 
 
+def shared() -> list[Any]:
+    return _shared[:]
+
+
 def state() -> list[tuple[Any, Any]]:
     return [(one, _state_of(one)) for one in (random, np.random, *_shared)]
 

@@ -1,15 +1,29 @@
 """Numba's compiler, with our own lowering and libraries."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba.core import compiler, lowering, typed_passes, types
 from numba.core.compiler_machinery import register_pass
-from numba.core.ir import Return, SetAttr
+from numba.core.errors import TypingError
+from numba.core.ir import Assign, Return, SetAttr
 
 from tdsweep.numerics import locating
 from tdsweep.numerics.libraries import Inlined, Kernel
+
+AMBIGUOUS = "the result depends on the kind of bool"
+_DIFFERING = operator.add, operator.iadd, operator.invert
+
+
+def _check_flags(value: Any, typeof: Callable[[str], Any]) -> None:
+    """Numba has one type for Python's bool and NumPy's, on which + and ~ differ."""
+    differs = (
+        getattr(value, "op", "") in ("binop", "inplace_binop", "unary") and value.fn in _DIFFERING
+    )
+    if differs and all(isinstance(typeof(one.name), types.Boolean) for one in value.list_vars()):
+        raise TypingError(AMBIGUOUS, loc=value.loc)
 
 
 def _pipeline(name: str, library: type, on_error: Callable[..., Any] | None = None) -> type:
@@ -24,6 +38,8 @@ def _pipeline(name: str, library: type, on_error: Callable[..., Any] | None = No
                 if hasattr(kinds[0], "methods"):
                     del self.fndesc.calltypes[inst]
                     self.fndesc.calltypes[inst] = types.none(*kinds)
+            if on_error is locating.note_line and isinstance(inst, Assign):
+                _check_flags(inst.value, self.typeof)
             super().lower_inst(inst)
             for block in () if isinstance(inst, Return) else (current, *blocks[before:]):
                 if on_error and isinstance(leave := block.terminator, ir.Ret):

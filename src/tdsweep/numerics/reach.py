@@ -6,6 +6,7 @@ import inspect
 import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -197,6 +198,14 @@ def line_formatting(function: FunctionType) -> int | None:
     printing = {one.positions.lineno for one in steps if one.argval == "print" and one.positions}
     lines = (one.positions.lineno for one in steps if one.opname[:7] == "FORMAT_" and one.positions)
     return next((line for line in lines if line in printing), None)
+
+
+def inverts(function: FunctionType, *names: str) -> str | None:
+    """One of these attributes or variables that it puts a ~ before."""
+    pairs = pairwise(_steps(function))
+    return next(
+        (a.argval for a, b in pairs if b.opname == "UNARY_INVERT" and a.argval in names), None
+    )
 
 
 def loads(function: FunctionType, name: str) -> bool:

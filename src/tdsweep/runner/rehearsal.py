@@ -16,12 +16,14 @@ import numpy as np
 from tdsweep.agents.agent import Step
 from tdsweep.agents.policies.policy import check_masks
 from tdsweep.common.errors import UserError
+from tdsweep.config.classes import as_file
 from tdsweep.config.setting import Job, Option
 from tdsweep.config.user_code import quietly, quoted
 from tdsweep.engine import layout
 from tdsweep.engine.copies import STRIDED
 from tdsweep.engine.training import FEWEST_RUNS, train
 from tdsweep.numerics import compiling, reach
+from tdsweep.numerics.pipelines import AMBIGUOUS
 from tdsweep.numerics.streams import stream_starts
 from tdsweep.runner.batch_keys import Mode
 from tdsweep.runner.staging import staged
@@ -39,13 +41,12 @@ _USUAL_CURE = "Keep its state in numbers and in NumPy arrays that setup() makes,
 _rehearsed: set[type] = set()
 
 
-def rehearse(job: Job) -> None:
-    """Play its first steps, which show what becomes of the components' attributes."""
+def rehearse(job: Job) -> list[str]:
+    """Play its first steps, which show what becomes of the components' attributes. Gives them."""
     before: dict[Any, dict[str, Any]] = {}
-    steps, end = 0, time.monotonic() + MOST_SECONDS
+    steps, end = list[str](), time.monotonic() + MOST_SECONDS
 
     def tell(run: Stepper, step: Step | None) -> None:
-        nonlocal steps
         agent = run.agent
         for component in (
             agent,
@@ -61,12 +62,27 @@ def rehearse(job: Job) -> None:
         if step:
             check_masks(agent.q[step.state] * agent._masked)
             np.array([*agent.logged(), *run.task.logged()], float)
-        if (steps := steps + 1) > MOST_STEPS or (step and time.monotonic() > end):
+            steps.append(repr((step, agent.q[step.state].tolist())))
+        if len(steps) >= MOST_STEPS or (step and time.monotonic() > end):
             raise Enough
 
     with quietly():
         step_through(job, 0, tell)
     _rehearsed.update(option.cls for option in _own(job))
+    return steps
+
+
+def _check_repeats(job: Job, steps: list[str]) -> None:
+    """A Gymnasium environment may have chance that no seed reaches."""
+    if workload(job).model or workload(job).task.compiles or as_file(job.setting.env.kind):
+        pairs = enumerate(zip(steps, rehearse(job), strict=False), 1)
+        if at := next((at for at, (first, again) in pairs if first != again), 0):
+            files = " or ".join(code.name for code in job.codes)
+            raise UserError(
+                f"{files}: the same run, played twice, differs at step {at}, so runs would depend"
+                " on one another. Keep all that changes in attributes that setup() makes, and draw"
+                " from self.rng."
+            )
 
 
 def _attributes(component: object) -> dict[str, Any]:
@@ -122,6 +138,8 @@ def fastest_modes(jobs: Sequence[Job], say: Callable[[str], None]) -> dict[str, 
 
 def _cure_for(source: str, message: str) -> str:
     """From the user's line, or else from Numba's complaint."""
+    if AMBIGUOUS in message:
+        return "Put int() round a comparison that is added, and write not in place of ~."
     if message.endswith(STRIDED):
         return f"{message} in another array. Index that array itself, or make a copy()."
     if cure := next((c for pattern, c in _CURES.items() if re.search(pattern, source)), None):
@@ -136,10 +154,12 @@ def _one_that_begins(jobs: Sequence[Job]) -> Job:
     errors = []
     for job in jobs[:: math.ceil(len(jobs) / MOST_TRIES)]:
         try:
-            rehearse(job)
-            return job
+            steps = rehearse(job)
         except UserError as error:
             errors.append(error)
+        else:
+            _check_repeats(job, steps)
+            return job
     raise errors[0]
 
 
@@ -174,6 +194,8 @@ def _obstacles(option: Option, job: Job) -> Iterator[tuple[FunctionType, int | N
                     reach.line_naming(function, name if value is not np else "random"),
                     _CURES["random"],
                 )
+            if isinstance(value, np.ndarray) and (own := _attribute_on(value, option, job)):
+                yield function, reach.line_naming(function, name), f"Write self.{own} for {name}."
             if type(value) is dict:
                 yield function, reach.line_naming(function, name), f"Make {name} a list or array."
         if any(reach.follows(function, "self", name, "append") for name in names):
@@ -192,6 +214,16 @@ def _obstacles(option: Option, job: Job) -> Iterator[tuple[FunctionType, int | N
                     rebound[name],
                     (f"With eval.every, make it in setup(), and write self.{name}[:] = ..."),
                 )
+
+
+def _attribute_on(array: np.ndarray, option: Option, job: Job) -> str | None:
+    """Compiled, a global array is a constant, which would not follow such an attribute."""
+    work = workload(job)
+    owner = work.agent(job.setting) if option.group == "algo" else work.task
+    arrays = layout.Flat(owner).arrays.items()
+    return next(
+        (p for p, (_, a) in arrays if a.flags.writeable and np.may_share_memory(a, array)), None
+    )
 
 
 def _compile(job: Job, jobs: Sequence[Job]) -> str | None:

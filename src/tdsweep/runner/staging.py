@@ -1,7 +1,7 @@
 """Put a workload's components into the form that the loops take, each in its mode."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -10,6 +10,7 @@ from tdsweep.config.setting import Job, Setting
 from tdsweep.config.user_code import together
 from tdsweep.engine import training
 from tdsweep.engine.games import Games, Player
+from tdsweep.engine.module_state import ModuleState
 from tdsweep.engine.run import Run
 from tdsweep.engine.samplers import sampler
 from tdsweep.engine.serving import AgentServer, TaskServer
@@ -21,8 +22,8 @@ from tdsweep.runner.workloads import Workload, workload
 
 
 @contextmanager
-def running_python(work: Workload, job: Job) -> Iterator[Callable[[], None]]:
-    """For running the user's code. Yields a way to give its globals their first values."""
+def running_python(work: Workload, job: Job) -> Iterator[ModuleState]:
+    """For running the user's code."""
     modules = [vars(module) for code in job.codes for module in code.modules.values()]
     classes = [one for space in modules for one in space.values() if inspect.isclass(one)]
     classes = [
@@ -31,15 +32,12 @@ def running_python(work: Workload, job: Job) -> Iterator[Callable[[], None]]:
     ]
     methods = (f for cls in classes for f in vars(cls).values() if inspect.isfunction(f))
     spaces = [*modules, *map(vars, classes), *(method.__globals__ for method in methods)]
-    with together(job.codes), ExitStack() as stack:
-        stack.enter_context(generators.seeded(0, spaces))
-        resets = [stack.enter_context(code.resetting()) for code in job.codes]
-
-        def before_run() -> None:
-            for reset in resets:
-                reset()
-
-        yield before_run
+    state = ModuleState(module for code in job.codes for module in code.modules.values())
+    with together(job.codes), generators.seeded(0, spaces):
+        try:
+            yield state
+        finally:
+            state.restore()
 
 
 class Stage:
@@ -51,15 +49,15 @@ class Stage:
         python = {group for group, mode in work.modes.items() if mode == Mode.PYTHON}
         self.as_python = bool(python - {"algo", "env"}) or (compiling.IS_OFF and bool(job.codes))
         python |= {"algo", "env"} if self.as_python else set()
-        before_run = stack.enter_context(running_python(work, job)) if python else lambda: None
+        state = stack.enter_context(running_python(work, job)) if python else ModuleState()
         self.task = sampler(work.model) if work.model else work.task
         if serves_task := "env" in python and not work.model:
-            tasks = TaskServer(work.task, before_run)
+            tasks = TaskServer(work.task, state)
             stack.enter_context(tasks.serving())
             self.task = tasks.proxy
         if "algo" in python:
             self.agents = AgentServer(
-                len(work.key.logs), None if serves_task else before_run, work.budget.continuing
+                len(work.key.logs), state, not serves_task, work.budget.continuing
             )
             stack.enter_context(self.agents.serving())
 

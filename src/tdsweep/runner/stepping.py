@@ -10,7 +10,6 @@ from tdsweep.agents.agent import Step
 from tdsweep.config.reading import is_users_file
 from tdsweep.config.setting import Job
 from tdsweep.engine.calling import like_compiled
-from tdsweep.engine.deep_copies import copy_of
 from tdsweep.engine.loop import play_episode
 from tdsweep.engine.run import ACTION, STATE, TASK, Run
 from tdsweep.engine.samplers import sampler
@@ -65,13 +64,14 @@ def step_through(job: Job, index: int, tell: Callable[[Stepper, Step | None], No
     """The same run as a sweep trains. An error in the user's code is a `UserError`."""
     work, setting = workload(job), job.setting
     (streams,) = stream_starts(job.seed, np.array([index]), job.fresh)
-    task = copy_of(sampler(work.model) if work.model else work.task)
+    task = sampler(work.model) if work.model else work.task
     schedule, agent = setting.epsilon_schedule.built(setting.epsilon), work.agent(setting)
     agent._arrays = agent._policy._arrays = StaticInt(1)
-    run = Stepper(agent, task, schedule, work.budget)
-    run.tell, recorder = tell, work.recorder()
-    with like_compiled(), suppress(Enough), running_python(work, job) as before_run:
-        before_run()
+    with like_compiled(), suppress(Enough), running_python(work, job) as state:
+        state.reset()
+        agent, task, schedule = state.copy((agent, task, schedule))
+        run = Stepper(agent, task, schedule, work.budget)
+        run.tell, recorder = tell, work.recorder()
         generators.seed(int(streams[TASK]))
         generators.seed_those_of(task, agent, agent._policy)
         tell(run, None)

@@ -12,6 +12,7 @@ from tdsweep.agents.agent import Agent
 from tdsweep.agents.policies.policy import UNAVAILABLE
 from tdsweep.common.errors import Unfit, UserError
 from tdsweep.config.setting import Job, Setting
+from tdsweep.engine.deep_copies import base_of, shared_bases
 from tdsweep.metrics.metric import DIRECTIONS, HIGHER, LOWER, METRICS, split_metric
 from tdsweep.numerics.maths import StaticInt
 from tdsweep.runner.batch_keys import BatchKey, Mode, batch_key
@@ -80,6 +81,7 @@ class Workload(Scoring):
             with setting.algo.running():
                 agent = setting.algo.make()
                 agent.join(available, self.is_masked, facts, *numbers, *components)
+                _check_table(agent)
         except Unfit as reason:
             raise _unfit(setting, str(reason)) from None
         for component, group in ((agent, "algo"), (components[0], "policy")):
@@ -100,6 +102,13 @@ class Workload(Scoring):
             model = self.model or self.exact
             marks = model.available if model else self.task.availability()
         return np.broadcast_to(True, self.shape) if marks is None else marks
+
+
+def _check_table(agent: Agent) -> None:
+    """Each run's `q` lies in the batch's own array, so it can be no part of another."""
+    q, arrays = agent.q, (one for one in vars(agent).values() if isinstance(one, np.ndarray))
+    if not (q.flags.owndata and q.flags.c_contiguous) and id(base_of(q)) in shared_bases(arrays):
+        raise ValueError("self.q must not be a view of another attribute. Make it apart")
 
 
 def workload(job: Job) -> Workload:
