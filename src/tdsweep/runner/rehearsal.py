@@ -197,7 +197,11 @@ def _obstacles(option: Option, job: Job) -> Iterator[tuple[FunctionType, int | N
             if isinstance(value, np.ndarray) and (own := _attribute_on(value, option, job)):
                 yield function, reach.line_naming(function, name), f"Write self.{own} for {name}."
             if type(value) is dict:
-                yield function, reach.line_naming(function, name), f"Make {name} a list or array."
+                yield (
+                    function,
+                    reach.line_naming(function, name),
+                    f"In place of the dict {name}, use an array that setup() makes.",
+                )
         if any(reach.follows(function, "self", name, "append") for name in names):
             yield function, reach.line_naming(function, "append"), _GROWING
         if "print" in names and (line := reach.line_formatting(function)):
