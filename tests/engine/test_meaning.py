@@ -450,6 +450,10 @@ COUNTING = """
     def zeros():
         return np.zeros((48, 4))
 
+    @functools.cache
+    def shape():
+        return 48, 4
+
     class Mine(Agent):
         def setup(self):
             self.n = {own}
@@ -469,6 +473,7 @@ COUNTING = """
     [
         ("zeros()", "n = self.n[s, a]"),
         ("TABLE", "n = TABLE[s, a]"),
+        ("np.zeros(shape())", "n = self.n[s, a % shape()[1]]"),
         ("np.zeros((48, 4))", "n = self.wide[1, s, a]"),
         ("np.zeros((48, 4))", "n = by_default((s, a))"),
         ("np.zeros((48, 4))", "Helper.seen[s, a] += 1; n = Helper.seen[s, a]"),
@@ -490,6 +495,14 @@ def test_what_cannot_be_made_right_is_refused(count, refusal):
     write("mine.py", COUNTING.format(own="TABLE", count=count))
     with pytest.raises(tdsweep.UserError, match=refusal):
         job("algo=mine.py")
+
+
+@pytest.mark.parametrize("own", ["zeros()", "TABLE; zeros()[:] = 5"])
+def test_a_cached_array_is_not_handed_to_both_setup_and_a_run(own):
+    write("mine.py", COUNTING.format(own=own, count="n = 1 + zeros()[s, a]"))
+    for _ in range(2):
+        with pytest.raises(tdsweep.UserError, match=r"zeros\(\) is cached"):
+            job("algo=mine.py")
 
 
 def test_a_sum_of_comparisons_is_left_to_python(capsys):

@@ -6,7 +6,9 @@
 import copy
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from enum import Enum
 from functools import lru_cache
+from numbers import Number
 from types import BuiltinMethodType, CellType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
@@ -16,6 +18,7 @@ from tdsweep.numerics import reach
 
 T = TypeVar("T")
 _CACHED = type(lru_cache(print))
+_CONSTANT = Number | np.generic | str | bytes | frozenset | range | Enum | None
 
 
 def base_of(array: np.ndarray) -> np.ndarray:
@@ -80,14 +83,45 @@ def is_cached(value: Any) -> bool:
     return type(value) is _CACHED
 
 
+def has_results(value: Any) -> bool:
+    """Whether it is a user's cached function that has been called."""
+    return is_cached(value) and reach.is_users(value.__wrapped__) and value.cache_info().currsize
+
+
+def _unchanging(function: Any) -> Any:
+    """A cache cannot be copied. An empty one stands for it only if its results cannot change."""
+
+    def checked(*args: Any, **keywords: Any) -> Any:
+        if _can_be_written(result := function(*args, **keywords)):
+            name = function.__name__
+            raise ValueError(
+                f"{name}() is cached, and is called both before a run and in it, so runs would"
+                f" share its {type(result).__name__}. Write self.{name}_result = {name}(...) in"
+                " setup() and use that, or return a tuple"
+            )
+        return result
+
+    return checked
+
+
+def _can_be_written(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return any(map(_can_be_written, value))
+    if isinstance(value, np.ndarray):
+        return value.flags.writeable
+    return not isinstance(value, _CONSTANT)
+
+
 def _rebound(value: Any, memo: dict[int, Any]) -> Any:
     """A function that works on the copies, or any other value as it is."""
     if type(value) is tuple and any(map(callable, value)):
         return tuple(_rebound(item, memo) for item in value)
     if type(value) is BuiltinMethodType and id(value.__self__) in memo:
         return getattr(memo[id(value.__self__)], value.__name__)
-    if is_cached(value) and reach.is_closure(value.__wrapped__):
-        return lru_cache(**value.cache_parameters())(_rebound(value.__wrapped__, memo))
+    if has_results(value) or (is_cached(value) and reach.is_closure(value.__wrapped__)):
+        function = _rebound(value.__wrapped__, memo)
+        cached = lru_cache(**value.cache_parameters())
+        return cached(_unchanging(function) if has_results(value) else function)
     if not reach.is_closure(value):
         return value
 

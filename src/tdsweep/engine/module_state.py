@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tdsweep.engine.deep_copies import copy_of, is_cached, with_parts
+from tdsweep.engine.deep_copies import copy_of, has_results, is_cached, with_parts
 from tdsweep.numerics import generators, reach
 
 T = TypeVar("T")
@@ -26,6 +26,7 @@ class ModuleState:
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         self.modules = list(modules)
         self.slots: list[tuple[Any, str, Any]] | None = None  # owner, name and first value
+        self.caches: list[Any] = []  # those that only runs fill
         self.stand_ins: dict[int, Any] = {}  # by id, this run's copies
 
     def reset(self) -> None:
@@ -33,22 +34,27 @@ class ModuleState:
             self.slots = [slot for module in self.modules for slot in _slots(module, module, set())]
             names = {module.__name__ for module in self.modules}
             self.mutable = [value for *_, value in self.slots if _can_change(value, names)]
+            self.caches = [v for *_, v in self.slots if is_cached(v) and not has_results(v)]
+        self._empty_caches()
         kept = {id(one): one for one in generators.shared()}  # which are seeded for each run
         copies, parts = with_parts(self.mutable, kept)
         self.stand_ins = {key: one for key, one in parts.items() if key not in kept}
         self._put(dict(zip(map(id, self.mutable), copies, strict=True)))
 
     def restore(self) -> None:
+        self._empty_caches()
         self._put({})
 
     def copy(self, component: T, given: Mapping[int, Any] = {}) -> T:
         """For this run. What it shares with a module, it shares with that module's copy."""
         return copy_of(component, {**self.stand_ins, **given})
 
+    def _empty_caches(self) -> None:
+        for cache in self.caches:
+            cache.cache_clear()
+
     def _put(self, copies: dict[int, Any]) -> None:
         for owner, name, value in self.slots or ():
-            if is_cached(value):
-                value.cache_clear()
             if inspect.getattr_static(owner, name, None) is not (
                 new := copies.get(id(value), value)
             ):
@@ -71,7 +77,7 @@ def _slots(owner: Any, module: ModuleType, seen: set[int]) -> Iterator[tuple[Any
 
 def _can_change(value: Any, modules: set[str]) -> bool:
     is_object = type(value).__module__ in modules
-    if isinstance(value, _MUTABLE) or reach.is_closure(value) or is_object:
+    if isinstance(value, _MUTABLE) or reach.is_closure(value) or is_object or has_results(value):
         with suppress(TypeError):  # it holds a file or a lock
             copy_of(value)
             return True
