@@ -83,4 +83,5 @@ def confirmation(
         asked |= counts
         own = [replace(jobs[part], seeds=runs) for part, runs in counts.items()]
         yield Round("Confirming", CONFIRMATIONS, own)
-        sweep.read_extras()
+        if confirm == "auto":  # only then does the next round depend on this one
+            sweep.read_extras()
