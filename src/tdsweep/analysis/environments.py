@@ -145,7 +145,7 @@ def _robustness(
         iqm=percentile_interval(iqms, iqms, runs),
         setting=next((describe(s, axes.tuned) for s in own if s.at(axes.tuned) == values), ""),
         finals=finals,
-        is_flattered=any(len(w.candidates) > 1 and not w.fresh for w, _ in winners),
+        is_flattered=any(w.is_flattered for w, _ in winners),
     )
 
 

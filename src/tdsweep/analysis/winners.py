@@ -13,6 +13,11 @@ class Winner:
     candidates: list[SavedSetting]  # all of its algorithm's settings under the condition
     fresh: SavedSetting | None  # the same config on streams that had no part in choosing it
 
+    @property
+    def is_flattered(self) -> bool:
+        """Whether its score comes from the runs that chose it."""
+        return len(self.candidates) > 1 and not self.fresh
+
 
 @dataclass(frozen=True, eq=False)
 class Contest:

@@ -94,10 +94,10 @@ def profiles(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
 def improvement(sweep: Sweep, *, ax: Target = None, **options: Any) -> Figure:
     """The chance that a run of one algorithm beats a run of another, on a random task."""
     plot, panels = Plot("improvement", sweep, ax, options), {}
-    for budget, results in _by_condition(plot).items():
+    for condition, results in _by_condition(plot).items():
         pairs = list(itertools.combinations(sorted(results, key=lambda r: -r.iqm.mean), 2))
         if pairs:
-            panels[budget] = pairs[
+            panels[condition] = pairs[
                 : None if len(results) <= MOST_FOR_ALL_PAIRS else len(results) - 1
             ]
     rows = max(map(len, panels.values()), default=0)

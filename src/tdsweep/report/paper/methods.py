@@ -83,7 +83,7 @@ def _sentences(sweep: Sweep, findings: Findings) -> Iterator[str]:
             f"{share} algorithm's best setting was then run {span(fresh)} times on fresh"
             " random streams, and the table reports those runs."
         )
-    if any(len(w.candidates) > 1 and not w.fresh for c in contests for w in c.winners):
+    if any(w.is_flattered for c in contests for w in c.winners):
         some = "Some winners" if fresh else "Winners"
         yield f"{some} were scored on the runs that chose them, which biases their scores upward."
     yield "Intervals of means are 95% Student t intervals over runs."
